@@ -1,0 +1,1 @@
+"""Trained extractors, one folder each."""

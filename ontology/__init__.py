@@ -1,0 +1,1 @@
+"""The OWL ontology, its shapes, and the catalogues of hardware, software and platforms."""

@@ -1,0 +1,1 @@
+"""Query templates: one question a file, in Cypher and in SPARQL."""
