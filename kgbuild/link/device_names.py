@@ -1,0 +1,81 @@
+"""The grammar of a device's name: brand words, a model number, a form factor and a noun."""
+
+import re
+from collections.abc import Iterable
+
+_BRAND_WORDS = {
+    "NVIDIA": "nvidia nividia navidia nivida nvida nvdia nvidea tesla telsa geforce quadro rtx gtx dgx hgx "
+    "titan jetson kepler maxwell pascal volta turing ampere hopper blackwell",
+    "AMD": "amd instinct radeon epyc ryzen threadripper opteron",
+    "Intel": "intel xeon habana",
+    "Apple": "apple macbook",
+    "Huawei": "huawei",
+    "Qualcomm": "qualcomm snapdragon",
+    "Samsung": "samsung galaxy",
+    "Arm": "cortex mali",
+}
+VENDOR_OF_BRAND = {word: vendor for vendor, words in _BRAND_WORDS.items() for word in words.split()}
+BRAND = rf"(?:{'|'.join(VENDOR_OF_BRAND)})"
+
+ACCELERATOR_NOUN = (
+    r"(?:gp?gpu|gpu|npu|ipu|(?:ai )?accelerator|graphic(?:s|al)?[ -](?:card|processing unit|processor)"
+    r"|video card)"
+)
+DEVICE_NOUN = rf"(?:{ACCELERATOR_NOUN}|cpu|tpu|fpga|card|chip|processor)"
+FORM_FACTOR = r"(?:s[xm]{2}[- ]?\d?(?!\d)|pci[- ]?e?|nvlink|dgxs|oam|hbm\de?|tensor[- ]cores?|max-q)"
+
+# Between the parts of a name: nothing, a space, a hyphen, or a trade mark.
+GAP = r"(?: ?\( ?(?:r|tm) ?\)| ?[®™])?(?:[_‐‑–-] ?| [-–]? ?)?"
+
+_PART = re.compile(r"[^\W\d_]+|\d+|[^\w\s‐‑–®™-]")
+_TRADE_MARK = re.compile(r"\( ?(?:r|tm) ?\)")
+
+
+def lower_case(text: str) -> str:
+    """Lower case at the same offsets: only the dotted İ would grow."""
+    return text.replace("İ", "I").lower()
+
+
+def name_parts(name: str) -> list[str]:
+    return _PART.findall(_TRADE_MARK.sub("", lower_case(name)))
+
+
+def spelling_key(name: str) -> str:
+    """What all spellings of a name share.
+
+    >>> spelling_key("RTX-2080 Ti") == spelling_key("rtx™ 2080ti")
+    True
+    """
+    return "".join(name_parts(name))
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[\W_]+", "-", name.lower().replace("+", " plus")).strip("-")
+
+
+def spellings_pattern(spellings: Iterable[str]) -> str:
+    """A pattern for all the names in lower case, with any gap between their parts.
+
+    It is a trie that prefers the longest name, so a scan of a paper costs no more for a larger catalogue.
+    """
+    return _trie_pattern({_symbols(spelling) for spelling in spellings})
+
+
+def _symbols(spelling: str) -> tuple[str, ...]:
+    parts = name_parts(spelling)
+    symbols = [re.escape(character) for character in parts[0]]
+    for index, part in enumerate(parts[1:]):
+        # "A-100" is a name, but "a 100" is an article and a number.
+        symbols.append("[‐‑-]?" if index == 0 and len(parts[0]) == 1 else GAP)
+        symbols.extend(map(re.escape, part))
+    return tuple(symbols)
+
+
+def _trie_pattern(words: set[tuple[str, ...]]) -> str:
+    tails: dict[str, set[tuple[str, ...]]] = {}
+    for word in sorted(words - {()}):
+        tails.setdefault(word[0], set()).add(word[1:])
+    branches = [symbol + _trie_pattern(rest) for symbol, rest in tails.items()]
+    if () in words:
+        branches.append("")
+    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
