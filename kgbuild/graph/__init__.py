@@ -1,0 +1,1 @@
+"""Paper records as nodes and edges, and a writer for each target."""
