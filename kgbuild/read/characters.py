@@ -1,0 +1,50 @@
+"""One spelling for the characters that typesetting varies."""
+
+import re
+import unicodedata
+
+from kgbuild.errors import UnreadableError
+
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b-\u200f\u2060-\u2064\ud800-\uf8ff\ufeff]"
+)
+# Ligatures, full-width forms and mathematical letters. NFKC on everything would make "A102" of "A10²".
+_STYLED = re.compile("[\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]+")
+_HYPHEN = re.compile("[\u2010\u2011\ufffe]")
+_SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹]+")
+_BASE_OF_POWER = re.compile(r"(?<![\w.])(?:\d{1,2}|[^\W\d]|[cdkmnµμ]m)$")
+
+
+def decode(content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UnreadableError("the file is not UTF-8 text; save it as UTF-8") from None
+
+
+def clean(text: str) -> str:
+    """Single-spaced text, with no ligatures, invisible characters or footnote marks."""
+    if not (text.isascii() and text.isprintable()):
+        text = _STYLED.sub(lambda styled: unicodedata.normalize("NFKC", styled[0]), text)
+        text = _SUPERSCRIPT.sub(_power_or_nothing, text)
+        text = unicodedata.normalize("NFC", _HYPHEN.sub("-", _INVISIBLE.sub("", text)))
+    return " ".join(text.split())
+
+
+def superscript(before: str, raised: str) -> str:
+    """How to write text that is raised after `before`: a power as '^4', a footnote mark not at all."""
+    raised = raised.strip()
+    if raised in ("st", "nd", "rd", "th", "®", "™", "+"):
+        return raised
+    is_power = _BASE_OF_POWER.search(before[-4:]) and raised.strip("*∗†‡§¶⋆, ")
+    return f"^{raised}" if is_power or raised.startswith(("-", "−")) else ""
+
+
+def squash(text: str) -> str:
+    """Letters and digits alone, for comparing titles."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _power_or_nothing(raised: re.Match[str]) -> str:
+    before = raised.string[max(0, raised.start() - 4) : raised.start()]
+    return raised[0] if before.endswith("⁻") or _BASE_OF_POWER.search(before) else ""

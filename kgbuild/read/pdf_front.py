@@ -1,0 +1,102 @@
+"""A PDF's title, year, venue and ids, from its first page."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby, takewhile
+
+from kgbuild.read import headings
+from kgbuild.read.blocks import CAPTION
+from kgbuild.read.characters import clean, squash
+from kgbuild.read.identifiers import first_known, from_doi
+from kgbuild.read.imprint import is_data_doi, is_imprint, read_imprint
+from kgbuild.read.pdf_layout import Body, Passage
+from kgbuild.read.pdf_lines import Line
+from kgbuild.read.wrapping import LineJoiner
+from kgbuild.records import Metadata
+
+_BANNER = re.compile(
+    r"(?:original |research |review |regular |open ){0,2}(?:article|paper|research|access|letter|report)s?"
+    r"|technical (?:note|report)|preprint|contents lists .*|.*\b(?:www\.|https?:).*",
+    re.IGNORECASE,
+)
+_CITES = re.compile(r"\((?:[A-Z][^()]{0,60}, (?:19|20)\d\d[a-z]?)\)|\b(?:[Ww]e|[Oo]ur)\b")
+
+
+def find_title(lines: Sequence[Line], body: Body, declared: str, furniture: Sequence[Line]) -> list[Line]:
+    """The lines of the title: those that spell the file's declared title, or else the largest."""
+    lines = [line for line in lines if line.size >= body.size and (line.width > 0 or len(line.text) > 1)]
+    if spelled := _lines_spelling(squash(declared), lines, body):
+        return spelled
+    # A journal's name may be the largest text, but it comes back in the running head beside a year.
+    journals = squash(" ".join(line.text for line in furniture if re.search(r"\d{4}", line.text)))
+    runs = [run for run in _runs(lines) if _can_be_title(run, body) and not _is_journal(run, journals)]
+    return max(runs, key=lambda run: (_words(run) > 2, run[0].size, run[0].y), default=[])
+
+
+def read_front(
+    passages: Sequence[Passage], furniture: Sequence[Line], info: Mapping[str, str], joiner: LineJoiner
+) -> Metadata:
+    first_page = passages[0].lines[0].page
+    front = takewhile(
+        lambda passage: (
+            passage.lines[0].page == first_page and not headings.is_references(passage.lines[0].text)
+        ),
+        passages,
+    )
+    imprint = []
+    for passage in front:
+        text = joiner.block(passage.kind, ((line.text, None) for line in passage.lines)).text
+        if _can_be_imprint(passage, text):
+            imprint.append(text)
+        # A publisher's line may be set as one more line of the footnotes.
+        if passage.kind == "aside":
+            imprint += [
+                line.text for line in passage.lines[1:] if line.text.startswith(("Proceedings of", "©"))
+            ]
+    heads = list(dict.fromkeys(line.text for line in furniture if line.page <= first_page + 2))
+    subject = info.get("Subject", "")
+    declared = from_doi(subject) if len(subject) < 200 else Metadata()  # a long subject is the abstract
+    return first_known(read_imprint(imprint, heads), Metadata() if is_data_doi(declared.doi) else declared)
+
+
+def _can_be_imprint(passage: Passage, text: str) -> bool:
+    if passage.lines[0].marked or text[0] in "*∗†‡" or CAPTION.match(text) or _CITES.search(text):
+        return False
+    return passage.kind != "paragraph" or len(passage.lines) < 3
+
+
+def _lines_spelling(title: str, lines: Sequence[Line], body: Body) -> list[Line]:
+    for start, first in enumerate(lines if len(title) > 15 else ()):
+        if first.size > 1.1 * body.size or first.is_bold:
+            run = next(iter(_runs(lines[start : start + 6])))
+            if squash("".join(line.text for line in run)) == title:
+                return run
+    return []
+
+
+def _runs(lines: Sequence[Line]) -> list[list[Line]]:
+    """Lines of one size, each close under the last."""
+    runs: list[list[Line]] = []
+    for _, group in groupby(lines, key=lambda line: round(line.size)):
+        for index, line in enumerate(group):
+            upper = runs[-1][-1] if index else None
+            if upper and -1 < upper.y - line.y < 2.1 * line.size and (upper.bold > 0) <= (line.bold > 0):
+                runs[-1].append(line)
+            else:
+                runs.append([line])
+    return runs
+
+
+def _can_be_title(run: list[Line], body: Body) -> bool:
+    text = clean(" ".join(line.text for line in run))
+    stands_out = run[0].size > 1.08 * body.size or run[0].is_bold or text.isupper()
+    is_label = _BANNER.fullmatch(text[:200]) or is_imprint(text) or headings.is_standard(text)
+    return stands_out and not is_label and len(run) < 7 and sum(map(str.isalpha, text)) > 3
+
+
+def _is_journal(run: list[Line], running_heads: str) -> bool:
+    return _words(run) < 7 and squash("".join(line.text for line in run)) in running_heads
+
+
+def _words(run: list[Line]) -> int:
+    return sum(len(line.text.split()) for line in run)

@@ -1,0 +1,231 @@
+"""Groups a PDF's lines into passages, and says what each one is."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from kgbuild.read import headings
+from kgbuild.read.blocks import CAPTION, Kind
+from kgbuild.read.imprint import ARXIV_STAMP
+from kgbuild.read.pdf_lines import Line
+from kgbuild.read.sentences import ends_sentence
+
+_PAGE_NUMBER = re.compile(r"(?:Page |- )?(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4}| -)?")
+_DIGITS = re.compile(r"\d+")
+_FUNCTION_WORD = re.compile(
+    r"\b(?:[Tt]he|[Ww]e|[Oo]ur|of|and|or|to|in|on|an?|is|are|was|were|for|with|by|as|at|that|from|using)\b"
+)
+_ITEM = re.compile(r"[•●▪◦■□✓] ?|\[\d{1,3}\] [A-Z]|\d{1,3}\. [A-Z]")
+_WORD = re.compile(r"[^\W\d]{3}")
+
+
+@dataclass(slots=True)
+class Passage:
+    """Lines that follow each other down one column."""
+
+    kind: Kind
+    lines: list[Line]
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    """How the paper's running text is set."""
+
+    size: float
+    width: float
+    leading: float  # from one baseline to the next, in units of `size`
+    is_bold: bool  # then the font's name misleads, and weight tells nothing
+
+    def has_size(self, line: Line) -> bool:
+        return abs(line.size - self.size) < 0.06 * self.size
+
+
+def split_off_furniture(lines: Sequence[Line], page_count: int) -> tuple[list[Line], list[Line]]:
+    """The paper's own lines, and the running heads, page numbers and stamps around them."""
+    pages_with: defaultdict[tuple[str, float], set[int]] = defaultdict(set)
+    for line in lines:
+        if line.in_margin:
+            pages_with[_repeated_part(line)].add(line.page)
+    often = 2 if page_count < 6 else 3
+    own: list[Line] = []
+    furniture: list[Line] = []
+    for line in lines:
+        is_furniture = line.in_margin and (
+            (len(pages_with[_repeated_part(line)]) >= often and _can_repeat(line))
+            or _PAGE_NUMBER.fullmatch(line.text)
+            or ARXIV_STAMP.match(line.text)
+        )
+        (furniture if is_furniture else own).append(line)
+    return own, furniture
+
+
+def _repeated_part(line: Line) -> tuple[str, float]:
+    return _DIGITS.sub("", line.text).strip(), line.y // 8
+
+
+def _can_repeat(line: Line) -> bool:
+    """Captions and footnotes that differ only in their numbers are still the paper's own."""
+    return not (
+        line.marked or CAPTION.match(line.text) or (line.text.endswith(".") and line.text[0].islower())
+    )
+
+
+def measure_body(lines: Sequence[Line]) -> Body:
+    prose = [line for line in lines if len(line.text) > 30 and " the " in line.text] or lines
+    size = Counter(line.size for line in prose).most_common(1)[0][0]
+    prose = [line for line in prose if line.size == size]
+    width = Counter(line.width // 10 for line in prose).most_common(1)[0][0] * 10
+    steps = Counter(
+        round((upper.y - lower.y) / size, 1)
+        for upper, lower in pairwise(lines)
+        if upper.size == lower.size == size and size < upper.y - lower.y < 3 * size and _wraps(upper, lower)
+    )
+    leading = steps.most_common(1)[0][0] if steps else 1.3
+    return Body(size, width, leading, 2 * sum(line.is_bold for line in prose) > len(prose))
+
+
+def _wraps(upper: Line, lower: Line) -> bool:
+    return lower.text[0].islower() and not upper.text.endswith(".")
+
+
+def find_passages(lines: Sequence[Line], body: Body) -> list[Passage]:
+    if body.is_bold:
+        lines = [replace(line, bold=0) for line in lines]
+    groups = [part for group in _stacks(lines, body) for part in _paragraphs(group, body)]
+    passages: list[Passage] = []
+    following = None
+    for group in reversed(groups):  # what follows a line helps to tell whether it is a heading
+        following = Passage(_kind(group, following, body), group)
+        passages.append(following)
+    return [part for passage in reversed(passages) for part in _split_off_run_in_heading(passage)]
+
+
+def _stacks(lines: Sequence[Line], body: Body) -> Iterator[list[Line]]:
+    stack = [lines[0]]
+    for upper, lower in pairwise(lines):
+        if not _is_next_line(upper, lower, body):
+            yield stack
+            stack = []
+        stack.append(lower)
+    yield stack
+
+
+def _is_next_line(upper: Line, lower: Line, body: Body) -> bool:
+    size = max(upper.size, lower.size)
+    step = (upper.y - lower.y) / size
+    if upper.page != lower.page or lower.left > upper.right or lower.right < upper.left:
+        return False
+    if body.has_size(upper) and lower.size < 0.93 * upper.size and lower.marked:
+        return False
+    # A web address or a name in another font is often set a little smaller than the line that it is on.
+    tolerance = (
+        0.2 if not ends_sentence(upper.text) and not upper.is_bold and step < body.leading + 0.1 else 0.06
+    )
+    return 0.5 < step < max(body.leading, 1.2) + 0.3 and abs(upper.size - lower.size) <= tolerance * size
+
+
+def _paragraphs(stack: list[Line], body: Body) -> Iterator[list[Line]]:
+    right = max(line.right for line in stack)
+    group = [stack[0]]
+    for upper, lower in pairwise(stack):
+        if _starts_anew(group, lower, body, is_short=upper.right < right - 4 * upper.size):
+            yield group
+            group = []
+        group.append(lower)
+    yield group
+
+
+def _starts_anew(group: list[Line], lower: Line, body: Body, *, is_short: bool) -> bool:
+    upper = group[-1]
+    if upper.text.endswith("-"):
+        return False
+    if headings.is_standard(upper.text) and len(group) == 1:
+        return True
+    if group[0].is_bold and upper.is_bold and not CAPTION.match(group[0].text):
+        if lower.bold:
+            return headings.is_numbered(lower.text) and headings.is_numbered(group[0].text)
+        return not lower.text[0].islower()
+    if lower.text[0].islower():
+        return False
+    if ends_sentence(upper.text):
+        is_indented = lower.left > upper.left + 0.7 * lower.size and len(group) > 1
+        opens = lower.bold or lower.marked or _ITEM.match(lower.text) or headings.is_standard(lower.text)
+        return bool(is_short or is_indented or opens or CAPTION.match(lower.text))
+    if lower.text[0] in "•●▪◦" or (lower.marked and group[0].marked):
+        return True
+    if len(group) == 1 and is_short and _is_styled_heading(upper, body):
+        return True
+    if upper.text.endswith(","):
+        return False
+    if _is_spread(upper) and (is_short or _is_spread(lower)):
+        return True
+    if _FUNCTION_WORD.search(upper.text):
+        return is_short and upper.text.endswith(":") and _ITEM.match(lower.text) is not None
+    return is_short or (len(group) == 1 and not _FUNCTION_WORD.search(lower.text) and upper.size <= body.size)
+
+
+def _is_spread(line: Line) -> bool:
+    """Whether the line has gaps as wide as those between a table's columns."""
+    return line.width > 0.68 * line.size * len(line.text) and not line.text.isupper()
+
+
+def _kind(lines: list[Line], following: Passage | None, body: Body) -> Kind:
+    first = lines[0]
+    if CAPTION.match(first.text) or (first.marked and first.size < 0.97 * body.size):
+        return "aside"
+    if _is_heading(lines, following, body):
+        return "heading"
+    if not any(body.has_size(line) for line in lines[:3]) or _is_spread(first):
+        return "aside"
+    if ends_sentence(lines[-1].text) and (first.text[0].islower() or len(lines) > 1):
+        return "paragraph"
+    is_prose = any(_FUNCTION_WORD.search(line.text) for line in lines)
+    return (
+        "paragraph" if is_prose and (first.width > 0.7 * body.width or ends_sentence(first.text)) else "aside"
+    )
+
+
+def _is_heading(lines: list[Line], following: Passage | None, body: Body) -> bool:
+    first = lines[0]
+    if len(lines) > 3 or first.size < 0.75 * body.size or first.text[0].islower():
+        return False
+    text = " ".join(line.text for line in lines)
+    if len(text) > 160 or not _WORD.search(text):
+        return False
+    stands_out = lines[-1].is_bold or text.isupper() or first.size > 1.08 * body.size
+    leads_on = (
+        following is not None
+        and following.kind != "aside"
+        and (following.kind == "heading" or not following.lines[0].text[0].islower())
+    )
+    if headings.is_standard(text):
+        return stands_out or leads_on or headings.is_references(text)
+    if first.size < 0.88 * body.size or (_is_spread(first) and len(text) > 25):
+        return False
+    if headings.is_numbered(text):
+        is_plain = leads_on and (first.italic or headings.reads_as_heading(text))
+        return is_plain or (stands_out and (leads_on or first.size > 0.97 * body.size))
+    if not (stands_out and leads_on and following) or text.endswith((".", ":", ",")) or "=" in text:
+        return False
+    below = following.lines[0]
+    return below.page == first.page and 0 < first.y - below.y < 3.5 * len(lines) * first.size
+
+
+def _is_styled_heading(line: Line, body: Body) -> bool:
+    is_styled = line.italic or line.text.isupper() or line.size > 1.08 * body.size
+    return headings.reads_as_heading(line.text) or (is_styled and headings.is_numbered(line.text))
+
+
+def _split_off_run_in_heading(passage: Passage) -> Iterator[Passage]:
+    """Bold words that open a paragraph, as in "Training details We ran…", are no part of its first sentence."""
+    first, *others = passage.lines
+    opening, rest = first.text[: first.bold], first.text[first.bold + 1 :]
+    is_run_in = opening[:1].isalnum() and rest[:1].isupper() and not opening.endswith((":", ","))
+    if passage.kind != "paragraph" or not is_run_in:
+        yield passage
+        return
+    is_section = headings.is_standard(opening) or (opening[0].isdigit() and headings.is_numbered(opening))
+    yield Passage("heading" if is_section else "paragraph", [replace(first, text=opening, right=first.left)])
+    yield Passage("paragraph", [replace(first, text=rest, bold=0), *others])

@@ -1,0 +1,180 @@
+"""The lines of a PDF page, each with its place and type.
+
+Asking PDFium about every character costs many times more than the text itself. So each line is measured
+at its two ends and in one word between, and further only where a footnote mark or a bold opening may be.
+"""
+
+import ctypes
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from math import hypot
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_c
+
+from kgbuild.read.characters import clean, superscript
+from kgbuild.read.wrapping import unnumbered_spans
+
+# PDFium gives a line-end hyphen as U+FFFE with no line end after it, and starts a line after a superscript.
+_SEGMENT = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
+_PLAIN_WORD = re.compile(r"[a-z]{3}|[A-Z]{3}")
+_POSSIBLE_MARK = re.compile(r"[\d*∗†‡](?=[ .,;:)])(?![.,]\d)")
+_WORD_START = re.compile(r" (?=\S)")
+_BOLD = re.compile(rb"(?i:bold|medi|black|heavy|demi|cmb|sfbx|ssbx)|[a-z]T?BI?$|[-.]B[Id]?\b")
+_ITALIC = re.compile(rb"(?i:ital|obli|cmti|sfti)|[-.]It?\b|TI$")
+_MARK_CHARACTERS = "0123456789,*∗†‡§¶⋆–-−"
+
+
+@dataclass(slots=True)
+class Line:
+    """Places are in points, along and across the direction of writing; `y` grows up the page."""
+
+    text: str
+    page: int
+    left: float
+    right: float
+    y: float
+    size: float
+    in_margin: bool  # at the top or foot of the page, or turned on its side
+    bold: int  # how many characters at the start are bold
+    italic: bool
+    marked: bool  # opens with a raised mark, as a footnote does
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def is_bold(self) -> bool:
+        return self.bold >= len(self.text)
+
+
+def read_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
+    text_page = page.get_textpage()
+    try:
+        return _PageReader(text_page, number, page.get_bbox()).lines()
+    finally:
+        text_page.close()
+
+
+class _PageReader:
+    def __init__(self, text_page: pdfium.PdfTextPage, number: int, box: tuple[float, ...]) -> None:
+        self._page = text_page.raw
+        self._number = number
+        margin = (box[3] - box[1]) * 0.13
+        self._foot, self._head = box[1] + margin, box[3] - margin
+        self._text = _indexed_text(text_page)
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._matrix = pdfium_c.FS_MATRIX()
+        self._font_name = ctypes.create_string_buffer(128)
+        self._cos, self._sin = 1.0, 0.0
+
+    def lines(self) -> list[Line]:
+        segments = list(_SEGMENT.finditer(self._text))
+        lines: list[Line] = []
+        for segment, (start, end) in zip(segments, unnumbered_spans([s[0] for s in segments]), strict=True):
+            if start == end:
+                continue
+            line = self._measure(segment.start() + start, segment.start() + end)
+            if line.text and not (lines and _absorb(lines[-1], line)):
+                lines.append(line)
+        return lines
+
+    def _measure(self, start: int, end: int) -> Line:
+        word = _PLAIN_WORD.search(self._text, (2 * start + end) // 3, end)
+        word = word or _PLAIN_WORD.search(self._text, start, end)
+        probe = word.start() + 1 if word else start
+        size = self._size(probe)
+        y = self._origin(probe)[1]
+        left, first_y = self._origin(start)
+        right, last_y = self._origin(end - 1)
+        raised = y + 0.2 * size
+        marked = first_y > raised
+        text = self._without_marks(start, end, raised, ends_raised=last_y > raised)
+        if marked:
+            text = text.lstrip(_MARK_CHARACTERS)
+        text = clean(text)
+        is_bold, is_italic = self._style(start)
+        bold = self._bold_length(start, end, text) if is_bold else 0
+        in_margin = self._cos < 0.9 or not self._foot < y < self._head
+        if text.isupper():  # small capitals count at the size of their initials
+            size = max(size, self._size(start))
+        return Line(text, self._number, left, right + size / 2, y, size, in_margin, bold, is_italic, marked)
+
+    def _without_marks(self, start: int, end: int, raised: float, *, ends_raised: bool) -> str:
+        """The text with no footnote marks, which PDFium glues to their words: 'A10²' comes as 'A102'."""
+        text = self._text
+        is_prose = _PLAIN_WORD.search(text, start, end)
+        ends = [mark.end() for mark in _POSSIBLE_MARK.finditer(text, start, end)] if is_prose else []
+        parts = []
+        for mark_end in [*ends, end] if ends_raised else ends:
+            mark = mark_end
+            while mark > start and text[mark - 1] in _MARK_CHARACTERS and self._origin(mark - 1)[1] > raised:
+                mark -= 1
+            if start < mark < mark_end:
+                parts += [text[start:mark].rstrip(), superscript(text[start:mark], text[mark:mark_end])]
+                start = mark_end
+        return "".join(parts) + text[start:end]
+
+    def _bold_length(self, start: int, end: int, text: str) -> int:
+        for count, space in enumerate(_WORD_START.finditer(self._text, start, end), 1):
+            if self._text[space.end()].isalpha() and not self._style(space.end())[0]:
+                return len(" ".join(text.split(" ")[:count]))
+        return len(text)
+
+    def _size(self, index: int) -> float:
+        """The type size at a character, whose direction of writing `_origin` then follows."""
+        matrix = self._matrix
+        pdfium_c.FPDFText_GetMatrix(self._page, index, matrix)
+        scale = hypot(matrix.a, matrix.b) or 1.0
+        self._cos, self._sin = matrix.a / scale, matrix.b / scale
+        height = abs(matrix.d * self._cos - matrix.c * self._sin)
+        size: float = abs(pdfium_c.FPDFText_GetFontSize(self._page, index)) * height
+        return round(size, 1) if 1 < size < 1000 else 1.0
+
+    def _origin(self, index: int) -> tuple[float, float]:
+        pdfium_c.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
+        x, y = self._x.value, self._y.value
+        return x * self._cos + y * self._sin, y * self._cos - x * self._sin
+
+    def _style(self, index: int) -> tuple[bool, bool]:
+        length = pdfium_c.FPDFText_GetFontInfo(self._page, index, self._font_name, 128, None)
+        return _style_of(self._font_name.value if 0 < length <= 128 else b"")
+
+
+@lru_cache(maxsize=1024)
+def _style_of(font_name: bytes) -> tuple[bool, bool]:
+    return bool(_BOLD.search(font_name)), bool(_ITALIC.search(font_name))
+
+
+def _indexed_text(text_page: pdfium.PdfTextPage) -> str:
+    """The page's text, in which an offset is PDFium's index of that character."""
+    text: str = text_page.get_text_range()
+    count = text_page.count_chars()
+    if len(text) == count:
+        return text
+    # PDFium leaves characters with no Unicode value out of the text, but still counts them.
+    codes = (pdfium_c.FPDFText_GetUnicode(text_page.raw, index) for index in range(count))
+    return "".join("\ufffe" if code == 2 else chr(code) if code < 0x110000 else "\0" for code in codes)
+
+
+def _absorb(line: Line, piece: Line) -> bool:
+    """Add `piece` to `line` if PDFium only broke them apart at a change of height."""
+    size = max(line.size, piece.size)
+    gap = piece.left - line.right
+    if abs(piece.y - line.y) > 0.7 * size or not -2 * size < gap < 2.5 * size:
+        return False
+    if piece.y - line.y > 0.2 * size and piece.size < line.size and not piece.text.strip(_MARK_CHARACTERS):
+        line.text += superscript(line.text, piece.text)
+    elif line.y - piece.y > 0.2 * size and line.size < piece.size and not line.text.strip(_MARK_CHARACTERS):
+        line.text, line.marked, line.bold, line.y, line.size = piece.text, True, 0, piece.y, piece.size
+    else:
+        was_bold = line.is_bold
+        if len(piece.text) > len(line.text):
+            line.y, line.size = piece.y, piece.size
+        line.text += piece.text if piece.text[0] in ".,;:)]" else " " + piece.text
+        if was_bold and piece.is_bold:
+            line.bold = len(line.text)
+    line.right = max(line.right, piece.right)
+    return True
