@@ -1,0 +1,1 @@
+"""Mentions to facts: `link_paper` reads one paper, and `link_corpus` settles names across papers."""

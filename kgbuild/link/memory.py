@@ -1,0 +1,73 @@
+"""Corpus memory: ScdNER's consistency across the papers of a graph, and not only within one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from kgbuild.records import CLOUD, DEVICE, SOFTWARE, Mention
+
+NameType = Literal["software", "platform", "device", "none"]
+
+_WHOLE = 1000  # votes are integers, so that their sum is the same in any order
+_CONFIDENT = 0.95  # a reading this sure stands, whatever other papers say
+_HALF_WEIGHT_AT = 2  # this many other papers weigh as much as the paper's own reading
+
+
+class Vote(NamedTuple):
+    """One paper's probabilities for a name's type, in thousandths."""
+
+    software: int
+    platform: int
+    device: int
+    none: int
+
+    @property
+    def type(self) -> NameType:
+        types: tuple[NameType, ...] = ("software", "platform", "device", "none")
+        return types[self.index(max(self))]
+
+
+_NO_VOTES = Vote(0, 0, 0, 0)
+
+
+def paper_vote(mentions: Sequence[Mention]) -> Vote:
+    """The mentions' mean probabilities, each weighted by its chance of being an entity (equation 2)."""
+    weights = [sum(mention.probabilities.values()) for mention in mentions]
+    software, platform, device = (
+        round(
+            _WHOLE
+            * sum(
+                weight * mention.probabilities.get(type_, 0)
+                for weight, mention in zip(weights, mentions, strict=True)
+            )
+            / (sum(weights) or 1)
+        )
+        for type_ in (SOFTWARE, CLOUD, DEVICE)
+    )
+    return Vote(software, platform, device, max(0, _WHOLE - software - platform - device))
+
+
+@dataclass(slots=True)
+class Memory:
+    """The sum of the papers' votes on one name."""
+
+    papers: int = 0
+    total: Vote = _NO_VOTES
+
+    def add(self, vote: Vote) -> None:
+        self.papers += 1
+        self.total = Vote(*(total + share for total, share in zip(self.total, vote, strict=True)))
+
+    def settle(self, own: Vote) -> Vote:
+        """A paper's vote, which is among those added, mixed with the others' mean at weight n / (n + k)."""
+        if max(own.software, own.platform, own.device) >= _CONFIDENT * _WHOLE:
+            return own
+        others = max(0, self.papers - 1)
+        if not others:
+            return own
+        return Vote(
+            *(
+                (_HALF_WEIGHT_AT * share + total - share) // (others + _HALF_WEIGHT_AT)
+                for total, share in zip(self.total, own, strict=True)
+            )
+        )

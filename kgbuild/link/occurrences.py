@@ -1,0 +1,92 @@
+"""Where a paper names software or a platform: the model's spans, and the catalogue's names."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from kgbuild.link.catalogue import Catalogue
+from kgbuild.link.lexicon import NameMatch
+from kgbuild.link.spelling import spelling_key
+from kgbuild.records import CLOUD, DEVICE, SOFTWARE, Mention, Span
+
+
+class Occurrence(NamedTuple):
+    span: Span
+    key: str
+    match: NameMatch | None  # None for a name that is in no catalogue
+    mention: Mention | None  # None for a name that the model passed over
+
+
+_URL = re.compile(
+    r"(?:https?: ?// ?|www\.|(?:github|gitlab)\.com|huggingface\.co|pypi\.org)"
+    r"\S{0,200}(?:(?<=[/_-]) \S{1,100}){0,2}"
+)
+_REPOSITORY = re.compile(r"(?:git(?:hub|lab)\. ?com/ ?[\w.-]+/|pypi\. ?org/ ?project/|package=) ?([\w.-]+)")
+_BEFORE_A_NAME = re.compile(r"(?:(?:the|an?|Python|R|Google['’]s|Microsoft['’]s|NVIDIA['’]s) |[\W_])*", re.I)
+_AFTER_A_NAME = re.compile(
+    r"(?:['’]s\b| ?[(\[]|,| v?\d+\.\d| v\d|-based\b"
+    r"| (?:Python |R )?(?:librar|toolkit|package|software|framework|tool\b"
+    r"|platform|implementation|codebase|version)).*|[^\w+]+$",
+    re.I,
+)
+_LONGEST_NAME = 50
+_PREFIXED = re.compile(r"(?<=[^\W\d_][-_])|(?<=@)")
+
+
+def find_occurrences(text: str, mentions: Sequence[Mention], catalogue: Catalogue) -> list[Occurrence]:
+    """Sorted by position. A name within a web address is no occurrence."""
+    urls = [url.span() for url in _URL.finditer(text)]
+    matches = [match for match in catalogue.names.find(text) if not _PREFIXED.match(text, match.span[0])]
+    match_spans = [match.span for match in matches]
+    best: dict[int, Mention] = {}
+    uncatalogued: dict[Span, Occurrence] = {}
+    for mention in sorted(filter(_may_be_a_name, mentions), key=lambda m: (m.accepted, m.score, m.span)):
+        if covered := list(_overlapping(match_spans, mention.span)):
+            best.update(dict.fromkeys(covered, mention))
+        elif span := _name_within(text, mention.span):
+            uncatalogued[span] = Occurrence(span, spelling_key(text[span[0] : span[1]]), None, mention)
+    occurrences = [
+        *(
+            Occurrence(match.span, match.key, match, best.get(index))
+            for index, match in enumerate(matches)
+            if match.entry.category != "lookalike"
+        ),
+        *(found for found in uncatalogued.values() if not catalogue.hardware.find(text[slice(*found.span)])),
+    ]
+    return sorted(
+        (found for found in occurrences if not list(_overlapping(urls, found.span))), key=itemgetter(0)
+    )
+
+
+def repository_keys(text: str) -> set[str]:
+    """The spelling keys of the code repositories and packages that a paper links to."""
+    return {spelling_key(name.removesuffix(".git")) for name in _REPOSITORY.findall(text)}
+
+
+def _may_be_a_name(mention: Mention) -> bool:
+    return mention.type in (SOFTWARE, CLOUD, DEVICE)
+
+
+def _overlapping(spans: Sequence[Span], span: Span) -> Iterator[int]:
+    """The indexes of those of the sorted, disjoint `spans` that overlap `span`."""
+    index = bisect_right(spans, span[0], key=itemgetter(1))
+    while index < len(spans) and spans[index][0] < span[1]:
+        yield index
+        index += 1
+
+
+def _name_within(text: str, span: Span) -> Span | None:
+    """A model's span without the article, version or "library" that it may have taken in."""
+    start, end = span
+    if end - start > 2 * _LONGEST_NAME:
+        return None
+    if lead := _BEFORE_A_NAME.match(text, start, end):
+        start = lead.end()
+    name = _AFTER_A_NAME.sub("", text[start:end])
+    end = start + len(name)
+    cuts_a_word = text[max(0, start - 1) : start].isalpha() or text[end : end + 1].isalpha()
+    if cuts_a_word or len(name) > _LONGEST_NAME or sum(map(str.isalpha, name)) < 2:
+        return None
+    return start, end
