@@ -113,8 +113,7 @@ class _Builder:
             if setups[0].role == "mentioned":
                 self._add_fact("MENTIONS", self._hardware(setups[0]), setups)
         for tools in _by_id((tool.id, tool) for tool in record.software):
-            versions = ", ".join(dict.fromkeys(tool.version for tool in tools if tool.version))
-            self._add_name("USES_SOFTWARE", "Software", tools, version=versions or None)
+            self._add_name("USES_SOFTWARE", "Software", tools, version=tools[0].version or None)
         for platforms in _by_id((platform.id, platform) for platform in record.cloud):
             self._add_name("USES_PLATFORM", "Platform", platforms)
         return self.graph

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from functools import lru_cache
@@ -95,7 +95,7 @@ def _database(generation: Path) -> "ladybug.Database":
         return open_ladybug(generation)
     except RuntimeError as error:
         raise KgbuildError(
-            f"cannot open the Cypher index ({_one_line(error)}); delete {generation.parent} to have it rebuilt"
+            f"cannot open the Cypher index ({_one_line(error)}); delete {generation.parent} to rebuild it"
         ) from error
 
 
@@ -119,7 +119,7 @@ def _one_line(error: Exception) -> str:
     return " ".join(str(error).partition('\n"')[0].split())
 
 
-def _json_row(row: list[Any]) -> list[Any]:
+def _json_row(row: Iterable[Any]) -> list[Any]:
     return [value if type(value) in _PLAIN_TYPES else _json_value(value) for value in row]
 
 
@@ -130,14 +130,10 @@ def _json_value(value: Any) -> Any:
         case Decimal():
             return int(value) if value == value.to_integral_value() else float(value)
         case list() | tuple():
-            return _json_row(list(value))
-        case dict():
-            # Of an engine's own fields in a node or an edge, such as _ID and _LABEL, only a path's are of use.
-            return {
-                str(name).lstrip("_").lower() if name in ("_NODES", "_RELS") else str(name): _json_row(
-                    [item]
-                )[0]
-                for name, item in value.items()
-                if name in ("_NODES", "_RELS") or not str(name).startswith("_")
-            }
+            return _json_row(value)
+        case {"_NODES": nodes, "_RELS": edges} | object(nodes=nodes, relationships=edges):
+            return {"nodes": _json_row(nodes), "edges": _json_row(edges)}
+        case Mapping():  # a map, a node or an edge, less the bookkeeping, such as _ID or _digest
+            names = [name for name in value if not str(name).startswith("_")]
+            return dict(zip(map(str, names), _json_row(value[name] for name in names), strict=True))
     return str(value)
