@@ -1,0 +1,104 @@
+"""The web application, and the server that runs it."""
+
+import ipaddress
+import socket
+from collections.abc import Callable, Collection, Sequence
+from urllib.parse import urlsplit
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.query.indexes import sparql_index
+from kgbuild.query.sparql import Limits
+from kgbuild.records import Papers
+from kgbuild.web.endpoint import SparqlEndpoint
+
+MAX_REQUEST_BYTES = 1_000_000
+QUERY_MEMORY_GB = 4
+
+
+def serve(
+    papers: Papers,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    allowed_hosts: Sequence[str] = (),
+    cors_origins: Sequence[str] = (),
+    time_limit: float = 30.0,
+    size_limit_mb: float = 64,
+    on_ready: Callable[[str], object] | None = None,
+) -> None:
+    """Serve the graph until interrupted. `on_ready` gets the server's URL; port 0 picks a free one."""
+    if not (time_limit > 0 and size_limit_mb > 0):
+        raise UsageError("the time limit and the size limit must be above 0")
+    limits = Limits(time_limit, size_limit_mb, QUERY_MEMORY_GB)
+    app = create_app(papers, limits, allowed_hosts=[host, *allowed_hosts], cors_origins=cors_origins)
+    with _listen(host, port) as listener:
+        sparql_index(papers)  # so that the first client does not wait for it
+        if on_ready:
+            on_ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        config = uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=1)
+        uvicorn.Server(config).run([listener])
+
+
+def create_app(
+    papers: Papers, limits: Limits, *, allowed_hosts: Sequence[str] = (), cors_origins: Sequence[str] = ()
+) -> Starlette:
+    endpoint = SparqlEndpoint(papers, limits)
+    routes = [
+        Route("/", _home),
+        Route("/sparql", endpoint.respond, methods=["GET", "POST"], max_body_size=MAX_REQUEST_BYTES),
+    ]
+    middleware = [Middleware(HostCheck, names={"localhost", *map(str.lower, allowed_hosts)})]
+    if cors_origins:
+        origins = [origin.rstrip("/") for origin in cors_origins]
+        middleware.append(Middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"]))
+    return Starlette(routes=routes, middleware=middleware)
+
+
+class HostCheck:
+    """Refuses unknown names in `Host`, through which a web page could reach this server by DNS rebinding.
+
+    An IP address cannot be rebound, so any is allowed.
+    """
+
+    def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
+        self._app = app
+        self._names = names
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = PlainTextResponse("unknown name in Host; start the server with --allow-host NAME\n", 400)
+        allowed = self._allows(Headers(scope=scope).get("host", ""))
+        await (self._app if allowed else refusal)(scope, receive, send)
+
+    def _allows(self, host: str) -> bool:
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            if name not in self._names:
+                ipaddress.ip_address(name)
+        except ValueError:
+            return False
+        return True
+
+
+def _home(request: Request) -> Response:
+    return PlainTextResponse(f"kgbuild: the SPARQL endpoint is at {request.base_url}sparql\n")
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise UsageError(f"the port must be from 0 to 65535, not {port}")
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise KgbuildError(
+            f"cannot listen on {host}: {error.strerror}; try another --port or --host"
+        ) from None
