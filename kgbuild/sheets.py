@@ -29,9 +29,7 @@ def read_sheet(path: Path, header_names: Collection[str]) -> list[SheetRow]:
 
     splits = [_split(path, text, separator) for separator in ",;\t"]
     headers = [
-        (len(cells), rows, index)
-        for rows in splits
-        for index, cells in _first_header(rows, header_names)
+        (len(cells), rows, index) for rows in splits for index, cells in _first_header(rows, header_names)
     ]
     if not headers:
         raise UsageError(f"{path} has no header row; it needs a column named {' or '.join(header_names)}")
@@ -43,7 +41,9 @@ def read_sheet(path: Path, header_names: Collection[str]) -> list[SheetRow]:
     sheet = []
     for line, cells in rows[index + 1 :]:
         if any(cells[len(columns) :]):
-            raise UsageError(f"{path}, line {line}: more cells than the header has; quote a cell's separators")
+            raise UsageError(
+                f"{path}, line {line}: more cells than the header has; quote a cell's separators"
+            )
         sheet.append(SheetRow(line, dict.fromkeys(columns, "") | dict(zip(columns, cells, strict=False))))
     return sheet
 

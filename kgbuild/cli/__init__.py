@@ -1,0 +1,39 @@
+"""The `kgbuild` command. It parses, calls the API and prints."""
+
+import io
+import sys
+
+import typer
+
+from kgbuild.cli import asking, building, model, sharing
+from kgbuild.cli.output import say
+from kgbuild.errors import KgbuildError, UsageError
+
+app = typer.Typer(
+    help="Turn a folder of scientific papers into a knowledge graph of the infrastructure they ran on.\n\n"
+    'Start with `kgbuild ingest papers/`, then `kgbuild ask "papers using A100 40GB"`.',
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_PANELS = {
+    "Build a graph": [building.ingest, building.status, building.remove, building.names, building.relink],
+    "Ask it": [asking.ask, asking.fits, asking.audit, asking.query, asking.cypher, asking.sparql],
+    "Share it": [sharing.export, sharing.serve, sharing.push],
+    "Use the extractor alone": [model.extract, model.predict, model.train],
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    try:
+        app(prog_name="kgbuild")
+    except (KgbuildError, OSError) as error:
+        say(f"Error: {' '.join(str(error).split())}", style="red")
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,1 @@
+"""ScdNER: finding entity spans in a document, and training the model that does it."""

@@ -1,0 +1,1 @@
+"""The SQLite file: the one part of a graph folder that cannot be rebuilt."""

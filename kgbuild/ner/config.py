@@ -1,0 +1,79 @@
+"""An extractor's settings and the recipe that trains one. Reading them imports no torch."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from kgbuild.errors import UsageError
+
+SHIPPED_EXTRACTOR = Path(str(files("kgbuild.extractors"))) / "scdner-minilm"
+SHIPPED_RECIPE = SHIPPED_EXTRACTOR / "recipe.toml"
+FORMAT_VERSION = 1
+
+CONFIG_FILE = "extractor.json"
+RECIPE_FILE = "recipe.toml"
+TOKENIZER_FILE = "tokenizer.json"
+HEADS_FILE = "heads.safetensors"
+ENCODER_CONFIG_FILE = "config.json"
+ENCODER_WEIGHTS_FILE = "encoder.safetensors"
+ENCODER_ONNX_FILE = "encoder.onnx"
+SCREEN_FILE = "screen.json"
+CARD_FILE = "README.md"
+
+Positive = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, lt=1)]
+
+
+class ModelOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    max_span_words: Annotated[int, Meta(ge=1, le=32)] = 10
+    boundary_features: bool = True  # a span's first and last word, beside its pooled words
+    shape_features: bool = True  # letter case, which an uncased encoder never sees
+    memory: bool = True
+    filter_threshold: Share = 0.02  # θ of stage 1: low, so that stage 2 and linking see weak spans
+
+
+class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    seed: int = 1
+    epochs: Positive = 8
+    learning_rate: Annotated[float, Meta(gt=0)] = 1.5e-4
+    head_learning_rate: Annotated[float, Meta(gt=0)] = 1e-3
+    document_rows: Positive = 8  # rows with no paper id form pseudo-documents of this many
+    batch_documents: Positive = 3
+    development_every: Annotated[int, Meta(ge=2)] = 10  # every n-th document is held out
+    substitution_rate: Share = 0.25
+    substitution_types: tuple[str, ...] = ()
+    averaging_decay: Share = 0.995
+    screen_recall: Annotated[float, Meta(gt=0, le=1)] = 0.97
+    model: ModelOptions = ModelOptions()
+
+
+@dataclass(frozen=True, slots=True)
+class ExtractorConfig:
+    fingerprint: str  # a hash of the folder's other files; papers remember it
+    types: tuple[str, ...]
+    hidden_width: int
+    threshold: float
+    model: ModelOptions
+    format_version: int = FORMAT_VERSION
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=Recipe)
+    except (OSError, UnicodeDecodeError, msgspec.DecodeError) as error:
+        raise UsageError(f"cannot use the recipe {path}: {error}") from None
+
+
+def read_config(folder: Path) -> ExtractorConfig:
+    try:
+        config = msgspec.json.decode((folder / CONFIG_FILE).read_bytes(), type=ExtractorConfig)
+    except (OSError, msgspec.DecodeError) as error:
+        raise UsageError(f"{folder} is no extractor folder ({error}); `kgbuild train` makes one") from None
+    if config.format_version > FORMAT_VERSION:
+        raise UsageError(f"the extractor in {folder} was made by a newer kgbuild; upgrade kgbuild")
+    return config

@@ -1,0 +1,29 @@
+"""Which device the model runs on."""
+
+from importlib.metadata import version
+
+from kgbuild.errors import UsageError
+
+
+def resolve_device(name: str) -> str:
+    """A torch device that exists, for `auto` or a device's name. torch is imported only if it must be asked."""
+    if name == "cpu" or (name == "auto" and version("torch").endswith("+cpu")):
+        return "cpu"
+    import torch
+
+    if name == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        raise UsageError(f"'{name}' is no device name; use auto, cpu, cuda, cuda:1 or mps") from None
+    if device.type == "cpu":
+        return "cpu"
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    if (
+        not accelerator
+        or accelerator.type != device.type
+        or (device.index or 0) >= torch.accelerator.device_count()
+    ):
+        raise UsageError(f"torch finds no device '{name}' on this machine; use --device cpu")
+    return name

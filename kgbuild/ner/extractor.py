@@ -1,0 +1,81 @@
+"""A trained extractor at work on whole papers."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+
+from kgbuild.errors import UsageError
+from kgbuild.ner import config
+from kgbuild.ner.model import ScdNER
+from kgbuild.ner.screen import Screen
+from kgbuild.ner.tagger import Encoder, Tagger
+from kgbuild.ner.tokens import PassageMaker
+from kgbuild.records import COUNT, MEMORY, Document, Mention
+
+_GPU_BATCH_PIECES = 16_384
+
+
+@dataclass(frozen=True, slots=True)
+class Extractor:
+    tagger: Tagger
+    screen: Screen
+
+    @classmethod
+    def load(cls, folder: Path, device: str = "cpu") -> "Extractor":
+        settings = config.read_config(folder)
+        try:
+            model = ScdNER(settings.hidden_width, len(settings.types), settings.model)
+            model.load_state_dict(load_file(folder / config.HEADS_FILE))
+            tokenizer = Tokenizer.from_buffer((folder / config.TOKENIZER_FILE).read_bytes())
+            encoder = _load_encoder(folder, device)
+            screen = Screen.load(folder / config.SCREEN_FILE)
+        except (OSError, ValueError, SafetensorError) as error:
+            raise UsageError(
+                f"the extractor in {folder} is damaged ({error}); copy or train it again"
+            ) from None
+        passage_maker = PassageMaker(tokenizer, settings.model.max_span_words)
+        tagger = Tagger(passage_maker, encoder, model.eval().to(device), settings.types, settings.threshold)
+        return cls(tagger if device == "cpu" else replace(tagger, batch_pieces=_GPU_BATCH_PIECES), screen)
+
+    @torch.inference_mode()
+    def find_mentions(self, document: Document, *, screened: bool = True) -> tuple[Mention, ...]:
+        """Read the sentences that pass the screen, then all others that repeat a name found in those."""
+        sentences = [document.text[start:end] for start, end in document.sentences]
+        first = {n: text for n, text in enumerate(sentences) if not screened or self.screen.passes(text)}
+        encoded = self.tagger.encode(first.items())
+        found = self.tagger.decode(encoded)
+        if names := _names_pattern(sentences, found):
+            repeats = [(n, text) for n, text in enumerate(sentences) if n not in first and names.search(text)]
+            if repeats:
+                found = self.tagger.decode(encoded + self.tagger.encode(repeats))
+        return tuple(
+            replace(mention, char_start=start + mention.char_start, char_end=start + mention.char_end)
+            for number, (start, _) in enumerate(document.sentences)
+            for mention in found.get(number, ())
+        )
+
+
+def _load_encoder(folder: Path, device: str) -> Encoder:
+    if device == "cpu":
+        from kgbuild.ner.onnx_encoder import OnnxEncoder
+
+        return OnnxEncoder(folder / config.ENCODER_ONNX_FILE)
+    from kgbuild.ner.torch_encoder import TorchEncoder
+
+    return TorchEncoder.load(folder, torch.device(device))
+
+
+def _names_pattern(sentences: Sequence[str], found: Mapping[int, list[Mention]]) -> re.Pattern[str] | None:
+    names = {
+        sentences[number][slice(*mention.span)]
+        for number, mentions in found.items()
+        for mention in mentions
+        if mention.accepted and mention.type not in (COUNT, MEMORY)  # "single" and "8" are no names
+    }
+    return re.compile(rf"(?:{'|'.join(map(re.escape, sorted(names)))})(?!\w)") if names else None

@@ -1,0 +1,45 @@
+"""Exact span F1 on held-out sentences."""
+
+from collections.abc import Iterable, Sequence
+
+from kgbuild.ner.datasets import Example, Label
+from kgbuild.ner.tokens import split_words
+from kgbuild.records import Mention, Span
+
+_THRESHOLDS = [step / 20 for step in range(4, 15)]
+
+
+def word_range(word_spans: Sequence[Span], label: Label) -> tuple[int, int] | None:
+    """The first and last word that a label touches, so that a stray space in it costs nothing."""
+    inside = [
+        i for i, (start, end) in enumerate(word_spans) if start < label.char_end and end > label.char_start
+    ]
+    return (inside[0], inside[-1]) if inside else None
+
+
+def exact_f1(examples: Sequence[Example], found: Sequence[Sequence[Mention]], threshold: float) -> float:
+    n_right = n_spans = 0
+    for example, mentions in zip(examples, found, strict=True):
+        wanted = _on_words(example.text, example.labels)
+        given = _on_words(example.text, [Label(*m.span, m.type) for m in mentions if m.score >= threshold])
+        n_right += len(wanted & given)
+        n_spans += len(wanted) + len(given)
+    return 200 * n_right / max(1, n_spans)
+
+
+def best_threshold(examples: Sequence[Example], found: Sequence[Sequence[Mention]]) -> tuple[float, float]:
+    """The threshold with the highest exact F1, and that F1."""
+    f1, threshold = max((exact_f1(examples, found, threshold), threshold) for threshold in _THRESHOLDS)
+    return threshold, f1
+
+
+def _on_words(text: str, labels: Iterable[Label]) -> set[tuple[tuple[int, int] | None, str]]:
+    return {(word_range(split_words(text), label), label.type) for label in labels}
+
+
+def n_unreachable(examples: Iterable[Example], max_span_words: int) -> int:
+    """The labels that no prediction can match: too wide, or over no word at all."""
+    ranges = (
+        word_range(split_words(example.text), label) for example in examples for label in example.labels
+    )
+    return sum(words is None or words[1] - words[0] >= max_span_words for words in ranges)

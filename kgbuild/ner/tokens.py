@@ -1,0 +1,76 @@
+"""Sentences as the model sees them: words, their pieces, and windows that fit the encoder."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tokenizers import Tokenizer
+
+from kgbuild.records import Span
+
+# Letters, digits and marks stand apart, so spacing changes nothing. The "x" of 8xA100 is a word too.
+_WORD = re.compile(r"(?<=\d)[xX](?=[A-Z]|[a-z]\d)|[^\W\d_]+|\d+|\S")
+_MAX_WORD_PIECES = 6
+_MAX_PASSAGE_PIECES = 250  # more than the widest span (32 words) can take, so windows always advance
+N_SHAPES = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence, or one window of a long one."""
+
+    sentence: int
+    words: list[str]
+    word_spans: list[Span]  # within the sentence
+    piece_ids: list[int]  # with the encoder's opening and closing pieces
+    word_pieces: list[tuple[int, int]]  # each word's first and last position in `piece_ids`
+
+
+def split_words(text: str) -> list[Span]:
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def word_shape(word: str) -> int:
+    if not word.isalpha():
+        return 0 if word.isdigit() else 1
+    if word.islower():
+        return 2
+    if word.isupper():
+        return 3 if len(word) == 1 else 4
+    return 5 if word.istitle() else 6
+
+
+class PassageMaker:
+    def __init__(self, tokenizer: Tokenizer, max_span_words: int) -> None:
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self._tokenizer = tokenizer
+        self._overlap = max_span_words - 1
+        probe = tokenizer.encode("a")
+        content = [position for position, special in enumerate(probe.special_tokens_mask) if not special]
+        self._opening: list[int] = probe.ids[: content[0]]
+        self._closing: list[int] = probe.ids[content[-1] + 1 :]
+        self._pieces = lru_cache(maxsize=100_000)(self._encode_word)
+
+    def passages(self, sentence: int, text: str) -> Iterator[Passage]:
+        """Windows overlap by the widest span, so however long the sentence, each span is whole in one."""
+        spans = [(start, end) for start, end in split_words(text) if self._pieces(text[start:end])]
+        first = 0
+        while first < len(spans):
+            words: list[str] = []
+            piece_ids, word_pieces = list(self._opening), []
+            while first + len(words) < len(spans) and len(piece_ids) < _MAX_PASSAGE_PIECES:
+                start, end = spans[first + len(words)]
+                pieces = self._pieces(text[start:end])
+                words.append(text[start:end])
+                word_pieces.append((len(piece_ids), len(piece_ids) + len(pieces) - 1))
+                piece_ids += pieces
+            last = first + len(words)
+            yield Passage(sentence, words, spans[first:last], piece_ids + self._closing, word_pieces)
+            first = last if last == len(spans) else last - self._overlap
+
+    def _encode_word(self, word: str) -> list[int]:
+        # The space is for byte-level vocabularies, which mark a word's start with it.
+        ids: list[int] = self._tokenizer.encode(f" {word}", add_special_tokens=False).ids
+        return ids[:_MAX_WORD_PIECES]
