@@ -1,5 +1,6 @@
 """What every format is reduced to: a list of headings and paragraphs."""
 
+import html
 import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -14,6 +15,7 @@ CAPTION = re.compile(
     r"(?:Supplementary |Extended Data )?(?:Figure|FIGURE|Fig\.?|FIG\.|Table|TABLE|Algorithm|Listing) ?"
     r"(?:[A-Z]?\.?\d{1,3}(?:\.\d{1,2})?|[IVX]{1,5})(?: ?[:|]|\.? [A-Z(]|$)"
 )
+_TAG = re.compile(r"<!--[^<>]*-->|</?[A-Za-z][^<>]*>")
 _FURTHEST_CONTINUATION = 60
 
 
@@ -39,6 +41,14 @@ def aside(text: str) -> Block:
 
 def table_row(cells: Iterable[str]) -> Block:
     return aside(" | ".join(filter(None, map(clean, cells))))
+
+
+def html_blocks(markup: str) -> list[Block]:
+    """A fragment of HTML inside another format. Converters write their tables so."""
+    if "<tr" not in markup:
+        return [paragraph(html.unescape(_TAG.sub(" ", markup)))]
+    rows = (re.split("</t[dh]>", row) for row in markup.split("</tr>"))
+    return [table_row(html.unescape(_TAG.sub(" ", cell)) for cell in cells) for cells in rows]
 
 
 def mend_paragraphs(blocks: Iterable[Block]) -> list[Block]:

@@ -46,6 +46,11 @@ def build_document(blocks: Iterable[Block], metadata: Metadata) -> Document:
     return Document(text, tuple(sentences), tuple(pages), tuple(sections), metadata)
 
 
+def only_front_matter() -> UnreadableError:
+    """Such a file must not pass for a paper that reports no hardware."""
+    return UnreadableError("the file has no more than the paper's abstract; get the full text", "no_text")
+
+
 def _find_abstract(blocks: Sequence[Block]) -> str | None:
     """The text under the word "Abstract", or else the first full paragraph."""
     for index, block in enumerate(blocks):

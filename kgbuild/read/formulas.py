@@ -6,7 +6,7 @@ from pylatexenc.latex2text import get_default_latex_context_db
 
 from kgbuild.read.characters import superscript
 
-_SYMBOLS = {
+SYMBOLS = {
     macro.macroname: macro.simplify_repl
     for macro in get_default_latex_context_db().iter_macro_specs()
     if isinstance(macro.simplify_repl, str)
@@ -31,5 +31,5 @@ def formula_text(tex: str, before: str) -> str:
 def _plain(tex: str) -> str:
     tex = _SPELLED_OUT.sub(lambda word: word[0].replace(" ", ""), tex)
     tex = _FRACTION.sub(r"\1/\2", _PADDING.sub("", tex)).replace("~", " ")
-    tex = _MACRO.sub(lambda macro: _SYMBOLS.get(macro[1] or macro[2], macro[2] or ""), tex)
+    tex = _MACRO.sub(lambda macro: SYMBOLS.get(macro[1] or macro[2], macro[2] or ""), tex)
     return tex.replace("{", "").replace("}", "").replace("$", "")

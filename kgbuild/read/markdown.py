@@ -1,6 +1,5 @@
 """Markdown, as people write it and as Marker, Nougat, MinerU and Docling make it from PDFs."""
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from kgbuild.read import headings
-from kgbuild.read.blocks import Block, aside, heading, mend_paragraphs, paragraph, table_row
+from kgbuild.read.blocks import Block, aside, heading, html_blocks, mend_paragraphs, paragraph, table_row
 from kgbuild.read.characters import clean, decode, superscript
 from kgbuild.read.document import build_document
 from kgbuild.read.formulas import formula_text
@@ -31,7 +30,6 @@ _DISPLAYED_FORMULA = re.compile(r"\$\$.*|\\\[[^\]]*\\[a-z].*", re.DOTALL)
 _SUPERSCRIPT = re.compile(r"<sup>([^<]{0,40})</sup>|\[\^\w{1,20}\](?!:)")
 _FOOTNOTE = re.compile(r"(?:^| )(?:Footnote (\w{1,3}|[†‡*]): |\[\^\w{1,20}\]: )")
 _MISSING_PAGE = re.compile(r"\[MISSING_PAGE_\w+(?::\d+)?\]")
-_TAG = re.compile(r"<!--[^<>]*-->|</?[A-Za-z][^<>]*>")
 _MARKUP = re.compile(r"[*_\[<`\\]")
 
 
@@ -106,7 +104,7 @@ def _blocks(tokens: Sequence[Token], joiner: LineJoiner) -> Iterator[Block]:
         elif token.type == "fence":
             yield from map(aside, token.content.split("\n"))
         elif token.type == "html_block":
-            yield from _html_blocks(token.content)
+            yield from html_blocks(token.content)
 
 
 def _inline_text(tokens: Sequence[Token]) -> str:
@@ -132,15 +130,6 @@ def _with_footnotes_apart(text: str) -> Iterator[Block]:
         body = re.sub(rf"(?:(?<=[a-z]{{4}})|(?<=[A-Za-z)][.,;])){re.escape(mark)}(?= |$)", "", body, count=1)
     yield paragraph(body)
     yield from map(aside, rest[1::2])
-
-
-def _html_blocks(markup: str) -> Iterator[Block]:
-    """MinerU writes its tables as HTML."""
-    if "<tr" not in markup:
-        yield paragraph(html.unescape(_TAG.sub(" ", markup)))
-        return
-    for row in markup.split("</tr>"):
-        yield table_row(html.unescape(_TAG.sub(" ", cell)) for cell in re.split("</t[dh]>", row))
 
 
 def _title_index(blocks: Sequence[Block]) -> int | None:

@@ -73,8 +73,11 @@ def _can_repeat(line: Line) -> bool:
 
 
 def measure_body(lines: Sequence[Line]) -> Body:
-    prose = [line for line in lines if len(line.text) > 30 and " the " in line.text] or lines
-    size = Counter(line.size for line in prose).most_common(1)[0][0]
+    prose = [line for line in lines if " the " in line.text or " and " in line.text] or lines
+    characters: Counter[float] = Counter()
+    for line in prose:
+        characters[line.size] += len(line.text)
+    size = characters.most_common(1)[0][0]
     prose = [line for line in prose if line.size == size]
     width = Counter(line.width // 10 for line in prose).most_common(1)[0][0] * 10
     steps = Counter(
