@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from kgbuild.link.passages import lower_case
+
 _BRAND_WORDS = {
     "NVIDIA": "nvidia nividia navidia nivida nvida nvdia nvidea tesla telsa geforce quadro rtx gtx dgx hgx "
     "titan jetson kepler maxwell pascal volta turing ampere hopper blackwell",
@@ -27,13 +29,11 @@ FORM_FACTOR = r"(?:s[xm]{2}[- ]?\d?(?!\d)|pci[- ]?e?|nvlink|dgxs|oam|hbm\de?|ten
 # Between the parts of a name: nothing, a space, a hyphen, or a trade mark.
 GAP = r"(?: ?\( ?(?:r|tm) ?\)| ?[®™])?(?:[_‐‑–-] ?| [-–]? ?)?"
 
+# "A-100" and "Tesla V 100" are names, but "a 100" is an article and a number.
+_GAP_AFTER_LETTER = r"(?:[‐‑-]|(?<=(?:esla|idia) .) )?"
+
 _PART = re.compile(r"[^\W\d_]+|\d+|[^\w\s‐‑–®™-]")
 _TRADE_MARK = re.compile(r"\( ?(?:r|tm) ?\)")
-
-
-def lower_case(text: str) -> str:
-    """Lower case at the same offsets: only the dotted İ would grow."""
-    return text.replace("İ", "I").lower()
 
 
 def name_parts(name: str) -> list[str]:
@@ -65,8 +65,7 @@ def _symbols(spelling: str) -> tuple[str, ...]:
     parts = name_parts(spelling)
     symbols = [re.escape(character) for character in parts[0]]
     for index, part in enumerate(parts[1:]):
-        # "A-100" is a name, but "a 100" is an article and a number.
-        symbols.append("[‐‑-]?" if index == 0 and len(parts[0]) == 1 else GAP)
+        symbols.append(_GAP_AFTER_LETTER if index == 0 and len(parts[0]) == 1 else GAP)
         symbols.extend(map(re.escape, part))
     return tuple(symbols)
 

@@ -1,37 +1,43 @@
 """The places where a paper names a device: the model's spans, the catalogue's names, and plain "GPUs"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kgbuild.link.device_names import ACCELERATOR_NOUN, lower_case
+from kgbuild.link.device_names import ACCELERATOR_NOUN
 from kgbuild.link.devices import Device, DeviceCatalogue, DeviceMatch
-from kgbuild.link.quantities import COUNT, MEMORY_SIZE
+from kgbuild.link.passages import Passage, any_of, lower_case
+from kgbuild.link.quantities import COUNT, MEMORY_SIZE, TIMES
+from kgbuild.link.tables import in_table_row, rows_above
 from kgbuild.link.unknown_devices import read_unknown_device
 from kgbuild.records import DEVICE, DeviceKind, Document, FoundBy, Mention, Span
 
-_REACH = 200
-
+_HARDWARE = re.compile(rf"\b{any_of('[gct]pus?, nvidia, vram, cuda, colab, hardware, accelerators?')}\b")
 _COMPUTING = re.compile(
-    r"\b(?:[gct]pus?|nvidia|vram|hardware|(?:pre-?)?train(?:s|ed|ing)?|fine-? ?tun\w+|r[au]n(?:s|ning|times?)?"
-    r"|inference|latency|throughput|experiments?|comput(?:e|ed|ing|ations?|ational)|benchmark\w*|timed|speed"
-    r"|faster|batch|servers?|workstations?|laptops?|colab|kaggle|cuda|memory|\d+ ?gb|fps|rtf|wall.clock|models?)\b"
+    r"\b"
+    + any_of(
+        r"[gct]pus?, nvidia, vram, hardware, (?:pre-?)?train(?:s|ed|ing)?, fine-? ?tun\w+, r[au]n(?:s|ning)?, "
+        r"runtimes?, inference, latency, throughput, experiments?, comput(?:e|ed|ing|ations?|ational), "
+        r"benchmark\w*, timed, speed, faster, batch, servers?, workstations?, laptops?, nodes, colab, kaggle, "
+        r"cuda, memory, \d+ ?gb, fps, rtf, wall.clock, models?"
+    )
+    + r"\b"
 )
-_HARDWARE = re.compile(r"\b(?:[gct]pus?|nvidia|vram|cuda|colab|accelerators?)\b")
-_DEVICE_POSITION = re.compile(
-    rf"(?:\b(?:on|using|use[ds]?|with|across|utili[sz]\w+|[gct]pus?:?|hardware:?)"
-    rf"(?: (?:an?|the|either|both|only|same|one|single|{COUNT}))*"
-    rf"|{COUNT} ?[x×*]|{MEMORY_SIZE}|\bsingle)[ (-]{{0,2}}\Z"
+_PLACED = re.compile(
+    r"(?:\b(?:on|using|use[ds]?|with|across|utili[sz]\w+|[gct]pus?:?|hardware:?)"
+    rf"(?: (?:the|either|both|only|same)){{0,2}}|{COUNT}(?: ?{TIMES})?|\ban?|{MEMORY_SIZE})[ (-]{{1,2}}\Z"
+    rf"|\d ?{TIMES}\Z"
 )
-_COUNTED = re.compile(rf"(?:{COUNT}|\ban?) \Z")
+_COUNTED = re.compile(rf"(?:{COUNT}(?: ?{TIMES})?|\ban?) \Z|\d{TIMES}\Z")
 _SIZED = re.compile(rf"[ (_-]{{0,2}}(?:{MEMORY_SIZE}|[x×] ?\d)")
-_LABEL = re.compile(
-    r"\b(?:eqs?|eqns?|equations?|tables?|tab|figs?|figures?|appendix|sections?|stages?|lemma|theorem|assumptions?"
-    r"|tasks?|grade|layers?|steps?|conditions?)\.? ?\(?\Z"
+_LABEL = any_of(
+    "eqs?, eqns?, equations?, tables?, tab, figs?, figures?, appendix, sections?, stages?, lemma, theorem, "
+    "assumptions?, tasks?, grade, layers?, steps?, conditions?"
 )
-_LIST_GAP = re.compile(r"[^.;]{0,25}?(?:,|/|\band|\bor|&)(?: an?| the| \w+ ?[x×]?)? ?\Z")
-_ACCELERATOR = re.compile(rf"(?<![a-wyz])(?:{ACCELERATOR_NOUN})(?P<plural>s)?(?=hour|(?![a-z]))")
-_ACCELERATOR_HINT = re.compile(r"gpu|npu|accelerator|graphic|video card")
+_LABELLED = re.compile(rf"\b{_LABEL}\.? ?\(?\Z")
+_LIST_GAP = re.compile(r"[^.;]{0,40}?(?:,|/|\band|\bor|&)(?: an?| the| \w+ ?[x×]?)? ?\Z")
+_ACCELERATOR = re.compile(rf"(?<![a-wyz]){ACCELERATOR_NOUN}(?P<plural>s)?(?=hour|(?![a-z]))")
+_ACCELERATOR_HINT = re.compile(r"gpu|npu|accelerator|graphic|video card")  # far quicker to search for
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,76 +52,103 @@ class DeviceSighting:
     slice_cores: int | None = None
 
 
+class _Cover:
+    """The characters that some spans take up."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._offsets = {offset for span in spans for offset in range(*span)}
+
+    def add(self, span: Span) -> None:
+        self._offsets.update(range(*span))
+
+    def touches(self, span: Span) -> bool:
+        return not self._offsets.isdisjoint(range(*span))
+
+
 def find_device_sightings(
     document: Document, mentions: Sequence[Mention], devices: DeviceCatalogue
 ) -> list[DeviceSighting]:
     """In the order of the text."""
     lower = lower_case(document.text)
-    model_spans = [mention.span for mention in mentions if mention.type == DEVICE and mention.accepted]
+    accepted = [mention for mention in mentions if mention.accepted]
+    by_model = _Cover(mention.span for mention in accepted if mention.type == DEVICE)
     matches = devices.find(document.text)
-    named = [
-        DeviceSighting(
-            match.span,
-            match.device,
-            match.device.kind,
-            "model" if _overlaps_any(match.span, model_spans) else "catalogue",
-            match.plural,
-            match.slice_cores,
-        )
-        for match in _confirmed(document, lower, matches, model_spans)
+    sightings = [
+        *(
+            _sighting(match, by_model.touches(match.span))
+            for match in _confirmed(document, lower, matches, by_model)
+        ),
+        *(_sighting(match, True) for match in _uncatalogued(document, mentions, matches)),
+        *_plain_accelerators(lower, _Cover(mention.span for mention in accepted)),
     ]
-    taken = [match.span for match in matches]
-    for span in model_spans:
-        unknown = None if _overlaps_any(span, taken) else read_unknown_device(document, span)
-        if unknown and not _overlaps_any(unknown.span, taken):
-            named.append(DeviceSighting(unknown.span, unknown.device, unknown.device.kind, "model"))
-            taken.append(unknown.span)
-    return sorted([*named, *_plain_accelerators(lower, mentions)], key=lambda sighting: sighting.span)
+    return sorted(sightings, key=lambda sighting: sighting.span)
+
+
+def _sighting(match: DeviceMatch, by_model: bool) -> DeviceSighting:
+    found_by: FoundBy = "model" if by_model else "catalogue"
+    return DeviceSighting(
+        match.span, match.device, match.device.kind, found_by, match.plural, match.slice_cores
+    )
 
 
 def _confirmed(
-    document: Document, lower: str, matches: Sequence[DeviceMatch], model_spans: Sequence[Span]
+    document: Document, lower: str, matches: Sequence[DeviceMatch], by_model: _Cover
 ) -> Iterator[DeviceMatch]:
     """The matches that are devices here. A bare code needs its sentence to bear it out, whatever the model says."""
-    certain_ids = {match.device.id for match in matches if match.certain}
-    last_end = None
+    certain_devices = {match.device for match in matches if match.certain}
+    last_end = -1
     for match in matches:
-        start, end = match.span
-        left, right = document.sentences[document.sentence_index(start)]
-        in_list = last_end is not None and last_end > left and _LIST_GAP.match(lower, last_end, start)
-        vouchers = (match.device.id in certain_ids) + _overlaps_any(match.span, model_spans)
-        window = max(left, start - _REACH), min(right, end + _REACH)
-        if match.certain or in_list or _reads_as_device(document.text, lower, match, window, vouchers):
-            last_end = end
+        sentence = Passage.around(document, lower, match.span)
+        in_list = last_end > sentence.start and _LIST_GAP.match(lower, last_end, match.span[0])
+        vouchers = (match.device in certain_devices) + by_model.touches(match.span)
+        name = document.text[slice(*match.span)]
+        if match.certain or (in_list and len(name) > 1) or _reads_as_device(sentence, match, name, vouchers):
+            last_end = match.span[1]
             yield match
 
 
-def _reads_as_device(text: str, lower: str, match: DeviceMatch, window: Span, vouchers: int) -> bool:
-    """`vouchers` counts the model, and a certain naming of the same device elsewhere in the paper."""
+def _reads_as_device(sentence: Passage, match: DeviceMatch, name: str, vouchers: int) -> bool:
+    """Two signs are needed. `vouchers` counts the model, and a certain naming elsewhere in the paper."""
     start, end = match.span
-    name, near = text[start:end], max(window[0], start - 40)
-    if _LABEL.search(lower, near, start) or (name.isalpha() and name.islower()):
+    if sentence.before(_LABELLED, start, reach=15) or (name.isalpha() and name.islower()):
         return False
-    placed = bool(_DEVICE_POSITION.search(lower, near, start) or _SIZED.match(lower, end))
-    counted = bool(_COUNTED.search(lower, near, start))
-    computing = bool(_COMPUTING.search(lower, *window))
-    hardware = bool(_HARDWARE.search(lower, window[0], start) or _HARDWARE.search(lower, end, window[1]))
+    placed = bool(sentence.before(_PLACED, start, reach=40) or sentence.after(_SIZED, end))
+    hardware = _speaks_of_hardware(sentence, match.span)
+    computing = hardware or sentence.has(_COMPUTING)
     if name.rstrip("s").isdigit():
-        return counted and computing and bool(vouchers or hardware or match.plural)
+        return (
+            bool(sentence.before(_COUNTED, start)) and computing and (vouchers + hardware + match.plural > 0)
+        )
     # Short codes such as T4, A2 and M1 name many things, and so do words such as Titan.
-    if len(name) <= 2 or (name.isalpha() and not name.startswith("TPU")):
-        return (placed or counted) + hardware + vouchers >= 2 and computing
-    return (placed or counted) + computing + hardware + vouchers + (vouchers > 0 and len(name) > 3) >= 2
+    if len(name.replace("-", "")) <= 2 or (name.isalpha() and not name.startswith("TPU")):
+        return computing and placed + hardware + vouchers >= 2
+    is_distinctive = len(name) > 3 and vouchers > 1
+    return placed + computing + hardware + (vouchers > 0) + is_distinctive >= 2
 
 
-def _plain_accelerators(lower: str, mentions: Sequence[Mention]) -> Iterator[DeviceSighting]:
-    model_spans = [mention.span for mention in mentions if mention.accepted]
+def _speaks_of_hardware(sentence: Passage, name: Span) -> bool:
+    """Whether the rest of the sentence does, or the heading of the name's table."""
+    lower = sentence.lower
+    if _HARDWARE.search(lower, sentence.start, name[0]) or _HARDWARE.search(lower, name[1], sentence.end):
+        return True
+    return in_table_row(lower, name[0]) and any(map(_HARDWARE.search, rows_above(lower, name[0])))
+
+
+def _uncatalogued(
+    document: Document, mentions: Sequence[Mention], matches: Sequence[DeviceMatch]
+) -> Iterator[DeviceMatch]:
+    taken = _Cover(match.span for match in matches)
+    for mention in mentions:
+        if mention.type == DEVICE and not taken.touches(mention.span):
+            unknown = read_unknown_device(document, mention)
+            if unknown and not taken.touches(unknown.span):
+                taken.add(unknown.span)
+                yield unknown
+
+
+def _plain_accelerators(lower: str, by_model: _Cover) -> Iterator[DeviceSighting]:
     for hint in _ACCELERATOR_HINT.finditer(lower):
         if match := _ACCELERATOR.match(lower, hint.start()):
             kind: DeviceKind = "other" if match[0].startswith(("npu", "accelerator")) else "gpu"
-            found_by: FoundBy = "model" if _overlaps_any(match.span(), model_spans) else "catalogue"
+            found_by: FoundBy = "model" if by_model.touches(match.span()) else "catalogue"
             yield DeviceSighting(match.span(), None, kind, found_by, bool(match["plural"]))
-
-
-def _overlaps_any(span: Span, others: Sequence[Span]) -> bool:
-    return any(start < span[1] and span[0] < end for start, end in others)

@@ -16,11 +16,11 @@ from kgbuild.link.device_names import (
     FORM_FACTOR,
     GAP,
     VENDOR_OF_BRAND,
-    lower_case,
     spelling_key,
     spellings_pattern,
 )
 from kgbuild.link.device_sheets import Device, read_devices, spellings
+from kgbuild.link.passages import lower_case
 from kgbuild.link.quantities import MEMORY_SIZE
 from kgbuild.records import Span
 
@@ -36,14 +36,14 @@ _NOUN_AFTER = re.compile(
     rf"(?:[ ()_-]{{0,3}}(?:{MEMORY_SIZE}|{BRAND})){{0,3}}[ ()_-]{{0,3}}"
     rf"(?:{DEVICE_NOUN}s?\b|{FORM_FACTOR}|nvidia)"
 )
-_VARIANT = re.compile(rf"{GAP}(ti|super|xtx?)s?\b")
+_VARIANT = re.compile(rf"{GAP}(?:[rg]tx )?(ti|super|xtx?)s?\b")
 _CPU_NUMBER = re.compile(
-    rf"(?:{GAP}(?:cpu|processor|scalable)){{0,2}}{GAP}(?:(?P<series>e[357]|w[3579]?|d|l|x){GAP})?"
+    rf"(?:{GAP}(?:cpu|processor|scalable)){{0,2}}{GAP}\(?(?:(?P<series>e[357]|w[3579]?|d|l|x){GAP})?"
     rf"(?P<number>\d{{3,5}}(?!\d| ?[gm]hz| ?gb)[a-z]{{0,2}}?\d?|\d[a-z]\d\d)(?: ?(?P<revision>v\d))?s?(?![a-z\d])"
 )
 # "v3-8", which may stand on either side of "TPU" and is the only part of the name that gives the generation.
 _TPU_SLICE = re.compile(
-    r"v(?<![a-wyz]v)(?P<generation>\d[eip]?)(?:litepod)?(?:[-‐‑–] ?(?P<cores>\d{1,4}))?(?!\w)"
+    r"v(?<![a-tv-z]v)(?P<generation>\d[eip]?)(?:litepod)?(?:[-‐‑–] ?(?P<cores>\d{1,4}))?(?!\w)"
 )
 _TPU_AFTER = re.compile(r"\)? (?:google |cloud ){0,2}tpus?\b")
 _TPU_BEFORE = re.compile(r"tpus?(?: (?:pod|vm|core|chip|slice)s?)?[ (_-]{0,3}\Z")
@@ -114,6 +114,7 @@ class DeviceCatalogue:
         if key.isdigit() and not branded and not _could_be_model_number(lower, match.start("name"), key):
             return None
         device, end = _with_model_suffix(device, lower, end)
+        device = self._by_key.get(spelling_key(device.name), device)
         certain = branded or bool(_NOUN_AFTER.match(lower, end)) or lower.startswith("gpu", start)
         return DeviceMatch((start, end), device, certain, plural)
 

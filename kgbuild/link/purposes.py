@@ -1,12 +1,11 @@
-"""What a set-up was for, where its sentence says."""
+"""What a set-up was for, where the paper says."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 from kgbuild.link.roles import clause_around
 from kgbuild.records import Document, Span
-
-Purpose = Literal["training", "inference"]
 
 _DATA = r"(?! (?:data|sets?|split|samples?|examples?|corpus))"
 _ACTIVITY = re.compile(
@@ -17,40 +16,47 @@ _ACTIVITY = re.compile(
     re.IGNORECASE,
 )
 # "a pre-trained model" is a thing that is used, and not the work that is done.
-_ADJECTIVE = re.compile(r"\b(?:an?|the|of|on|with|our|use[ds]?|using|from|each|all) \Z", re.IGNORECASE)
+_BEFORE_ADJECTIVE = re.compile(r"\b(?:an?|the|of|on|with|our|use[ds]?|using|from|each) \Z", re.IGNORECASE)
 _STATED_AFTER = re.compile(
-    r"(?:(?!\b(?:and|or)\b)[^,;]){0,60}?\b(?:for|to|during) (?:(?:both|all|the|model|our|run) ){0,2}",
+    r"(?:(?!\b(?:and|or)\b)[^,;]){0,60}?\b(?:for|to|during) (?:(?:both|all|the|model|our|run) ){0,3}",
     re.IGNORECASE,
 )
-_JOINED = re.compile(r"(?: [\w-]+)?(?:,? (?:and|or|as well as) |, | ?[/&] ?)(?:(?:the|for|model|then) ){0,2}")
-_MAX_GAP = 30
+_JOINED = re.compile(
+    r"(?: [\w-]+)?(?:,? (?:and|or|and/or|as well as) |, | ?[/&] ?)(?:(?:the|for|model|then) ){0,2}"
+)
+_WIDEST_JOIN = 30
 
 
-def purpose_of(document: Document, span: Span) -> Purpose | None:
-    """The activity stated just after the name, else the last one before it. Training and inference is neither."""
+def purpose_of(document: Document, spans: Iterable[Span]) -> Literal["training", "inference"] | None:
+    """The one purpose of the devices at these spans. Both purposes, or "experiments", give None."""
+    activities = set().union(*(_activities(document, span) for span in spans))
+    return "training" if activities == {"training"} else "inference" if activities == {"inference"} else None
+
+
+def _activities(document: Document, span: Span) -> set[str | None]:
+    """The activity stated just after the name, else the last one before it, with any that is joined to it."""
     before, after = clause_around(document, span)
     stated = _STATED_AFTER.match(after)
-    if stated and (first := _ACTIVITY.match(after, stated.end())) and not first["both"]:
-        second = _ACTIVITY.search(after, first.end(), first.end() + _MAX_GAP)
-        return None if second and _are_joined(first, second) else _purpose(first)
-    activities = [match for match in _ACTIVITY.finditer(before) if not _is_adjective(match)]
-    # "Training experiments" are training.
-    if len(activities) > 1 and activities[-1]["both"] and activities[-1].start() == activities[-2].end() + 1:
-        activities.pop()
-    if not activities or (len(activities) > 1 and _are_joined(*activities[-2:])):
-        return None
-    return _purpose(activities[-1])
+    if stated and (first := _ACTIVITY.match(after, stated.end())):
+        second = _ACTIVITY.search(after, first.end(), first.end() + _WIDEST_JOIN)
+        return (
+            {first.lastgroup, second.lastgroup}
+            if second and _are_joined(first, second)
+            else {first.lastgroup}
+        )
 
-
-def _purpose(activity: re.Match[str]) -> Purpose | None:
-    return "training" if activity["training"] else "inference" if activity["inference"] else None
+    found = [match for match in _ACTIVITY.finditer(before) if not _is_adjective(match)][-2:]
+    if len(found) == 2 and found[1]["both"] and found[1].start() == found[0].end() + 1:
+        return {found[0].lastgroup}  # "training experiments"
+    return {match.lastgroup for match in (found if len(found) == 2 and _are_joined(*found) else found[-1:])}
 
 
 def _is_adjective(activity: re.Match[str]) -> bool:
     start = activity.start()
-    return activity[0].endswith("ed") and bool(_ADJECTIVE.search(activity.string, max(0, start - 8), start))
+    return activity[0].endswith("ed") and bool(
+        _BEFORE_ADJECTIVE.search(activity.string, max(0, start - 8), start)
+    )
 
 
 def _are_joined(first: re.Match[str], second: re.Match[str]) -> bool:
-    differ = first.lastgroup != second.lastgroup
-    return differ and bool(_JOINED.fullmatch(first.string, first.end(), second.start()))
+    return bool(_JOINED.fullmatch(first.string, first.end(), second.start()))

@@ -33,6 +33,8 @@ COUNT_RANGE = (
     rf"|{COUNT}(?:(?: ?[-–—~∼/] ?| to | or ){COUNT}){{0,3}})"
 )
 
+TIMES = r"(?:[x×*✕]|\$?`?\\times`?\$?)"
+
 # "GiG" and "Go" are misspelt and French, and both occur.
 MEMORY_SIZE = (
     r"(?<!\d)(?<!\d[.,])\d{1,4}(?:\.\d{1,2})?[ -]?"

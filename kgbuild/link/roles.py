@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from kgbuild.link.passages import Pattern, any_of
+from kgbuild.link.tables import caption_of, in_table_row
 from kgbuild.records import Document, Role, Span
 
 Stance = Literal["used", "unclear", "mentioned"]
@@ -10,85 +12,111 @@ Stance = Literal["used", "unclear", "mentioned"]
 _REACH = 300  # characters on each side of a name, which bounds the cost of a sentence that never ends
 
 
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w-])(?:{pattern})(?![\w-])", re.IGNORECASE)
+def _cue(choices: str) -> Pattern:
+    return re.compile(rf"(?<![\w-]){any_of(choices)}(?![\w-])", re.IGNORECASE)
 
 
 _CLAUSE_BREAK = re.compile(
-    r";(?![^(\[]{0,150}[)\]])|,? (?:whereas|but|while|whilst|although|though)(?= )(?! also| not\b| \w+ing\b)"
+    r";(?![^(\[]{0,150}[)\]])"
+    r"|,? (?:whereas|but|while|whilst|although|though)(?= )(?! also| not\b| \w+ing\b)"
     r"|,(?: and| so)?(?= we\b)"
 )
+
+# Who is speaking of whom.
 _AUTHORS = _cue(
-    r"we|our|ours|my|(?-i:us|I(?= [a-z]{3,}ed| use| ran))|(?:this|the present|the current) "
-    r"(?:work|paper|study|research|project|article)|the proposed"
+    "we, our, ours, my, (?-i:us), (?-i:I)(?= [a-z]{3,}ed| use| ran), the proposed, "
+    "(?:this|the present|the current) (?:work|paper|study|research|project|article)"
 )
-_CITED_AUTHORS = r"et al\.?,?(?: ?[(\[][^()\[\]]{1,20}[)\]])?|(?-i:[A-Z][a-z]+) \((?:19|20)\d\d[a-z]?\)"
-_REPORTING_VERB = (
+_CITED_AUTHORS = r"(?:et al\.?,?(?: ?[(\[][^()\[\]]{1,20}[)\]])?|(?-i:[A-Z][a-z]+) \((?:19|20)\d\d[a-z]?\))"
+_CITATION = re.compile(r"et al\b|[(, ](?:19|20)\d\d[a-z]?[);\]]|\[\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]")
+_REPORTING = any_of("report, estimate, show, find, found, analy[sz]e, claim") + "(?:s|d|ed)?"
+_DOING = (
     r"(?:(?:also|have|has|had|who|first|originally) )?"
-    r"(?:use|train|pre-?train|fine-?tune|report|run|ran|require|employ|utili[sz]e|estimate|implement|propose"
-    r"|introduce|develop|present|buil[dt]|need|spen[dt]|took|take|show|evaluate|leverage|release|provide)"
-    r"(?:s|d|ed)?"
+    + any_of(
+        "use, (?:pre-?)?train, fine-?tune, employ, utili[sz]e, implement, propose, introduce, develop, present, "
+        "buil[dt], spen[dt], evaluate, leverage, release, ran"
+    )
+    + "(?:s|d|ed)?"
 )
 _OTHERS = _cue(
-    rf"they {_REPORTING_VERB}|(?:the|its|their|whose) (?:original )?authors|(?:{_CITED_AUTHORS}) {_REPORTING_VERB}"
-    r"|(?:prior|previous|earlier|existing|recent|past|related|concurrent|other|most|many) (?:\w+ )?"
-    r"(?:works?|stud(?:y|ies)|research(?:ers)?|papers?|approaches|efforts|authors|literature)"
-    r"|the original (?:[\w-]+ )?(?:paper|work|study|publication|model|setup)|originally"
-    r"|their (?:[\w-]+ )?(?:models?|work|paper|experiments?|method|approach|system|setup|training)"
+    rf"they (?:{_DOING}|{_REPORTING}), {_CITED_AUTHORS} (?:{_DOING}|{_REPORTING}|runs?|needs?|requires?), "
+    rf"\d+\],? ?(?:that |which |who )?{_REPORTING}(?= that| the| an? ), (?:the|its|their) (?:original )?authors, "
+    r"(?:prior|previous|earlier|existing|recent|past|related|concurrent|other|most|many) (?:\w+ )?"
+    "(?:works?|stud(?:y|ies)|research|researchers|papers?|approaches|efforts|authors|literature), "
+    r"the original (?:[\w-]+ )?(?:paper|work|study|publication|model|setup), originally, "
+    r"their (?:[\w-]+ )?(?:models?|work|paper|experiments?|method|approach|system|setup|training)"
 )
-_FOLLOWING = _cue(r"following|as in|as per|similar(?:ly)? to|same|consistent with|in line with|based on|like")
+_FOLLOWING = _cue(
+    "following, as in, as per, similar(?:ly)? to, same, consistent with, in line with, based on, like"
+)
 _CREDITED_AFTER = re.compile(
-    rf"[^,;]{{0,40}}? (?:(?:used|reported|required|needed|employed) (?:in|by) (?!(?i:this|our|the|all|table|fig|sec))"
-    rf"|(?<!as )(?:in|by|of) (?:[A-Z]\w+ )?(?:{_CITED_AUTHORS}))"
+    r"[^,;]{0,40}? (?:(?:used|reported|required|needed|employed) (?:in|by) (?!(?i:this|our|the|all|tab|fig|sec))"
+    rf"|(?<!as )(?:in|by|of) (?:[A-Z]\w+ )?{_CITED_AUTHORS})"
 )
-_CITATION = re.compile(r"et al\b|[(, ](?:19|20)\d\d[a-z]?[);\]]|\[\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]")
 
+# Use that is denied, or only possible.
+_WITHOUT = any_of(
+    "without, instead of, rather than, unlike, in (?:place|lieu) of, as opposed to, in contrast (?:to|with), "
+    "lack(?:s|ed|ing)?, neither, nor, no, avoid(?:s|ed|ing)?, but not"
+)
+_HAVING = any_of(
+    "use[ds]?, using, have, had, need(?:ed)?, require[ds]?, rely, depend, afford, access, employ(?:ed)?, "
+    "obtain, test(?:ed)?, try, tried, support(?:ed)?, adopt(?:ed)?, run, compare"
+)
+_FILLER = any_of(
+    r"an?, the, any, using, use, of, on, to, for, with, access, need, relying, requiring, even, \d+, "
+    r"[a-z]+-[a-z]+, larger, newer, expensive, multiple, external, single, (?-i:[A-Z])[\w.-]*,?(?: or)?"
+)
 _NEGATED = re.compile(
-    r"(?:\b(?:without|instead of|rather than|unlike|in (?:place|lieu) of|as opposed to|in contrast (?:to|with)"
-    r"|lack(?:s|ed|ing)?(?: of)?|neither|nor|no|avoid(?:s|ed|ing)?|but not|, not)"
-    r"|(?:\bnot|n['’]t|\bnever|\bcannot|\bunable to)(?: [\w-]+){0,3}? "
-    r"(?:use[ds]?|using|ha(?:ve|d)|need(?:ed)?|require[ds]?|rely|depend|afford|access|employ(?:ed)?|obtain"
-    r"|test(?:ed)?|tr(?:y|ied)|support(?:ed)?|adopt(?:ed)?|run|compare))"
-    r"(?: (?:an?|the|any|using|use|of|on|to|for|with|access|need|relying|requiring|even|\d+|[a-z]+-[a-z]+"
-    r"|larger|newer|expensive|multiple|external|single|(?-i:[A-Z])[\w.-]*,?(?: or)?)){0,6} \Z",
+    rf"(?:\b{_WITHOUT}|, not|(?:\bnot|n['’]t|\bnever|\bcannot|\bunable to)(?: [\w-]+){{0,3}}? {_HAVING})"
+    rf"(?: {_FILLER}){{0,6}} \Z",
     re.IGNORECASE,
 )
 _NEGATED_AFTER = re.compile(
     r"(?: [\w-]+){0,2}? (?:is|are|was|were) (?:not (?:used|available|needed|required|tested)|unavailable)"
 )
 _HYPOTHETICAL = _cue(
-    r"would(?! like)|might|(?<!we )could(?! only| not)|(?-i:may)|should|in (?:the )?future"
-    r"|future (?:work|research|versions?|stud(?:y|ies))|(?:plan|intend|hope|expect)s? to|hypothetical(?:ly)?"
-    r"|suppose|if (?:one|you|we had|we were)|recommend(?:s|ed)?|(?:one|users?|researchers|practitioners) can"
-    r"|(?:can|will) (?:also|easily|readily|even)|can be (?:\w+ly )?(?:ported|deployed|integrated|extended"
-    r"|applied|adapted|replaced|combined)|equivalent (?:to|of)|compatible with"
+    "would(?! like), might, (?<!we )could(?! only| not| take| be up), (?-i:may), should, in (?:the )?future, "
+    "future (?:work|research|versions?|stud(?:y|ies)), (?:plan|intend|hope|expect)s? to, hypothetical(?:ly)?, "
+    "suppose, if (?:one|you|we had|we were), recommend(?:s|ed)?, (?:one|users?|researchers|practitioners) can, "
+    r"(?:can|will) (?:also|easily|readily|even|fit), equivalent (?:to|of), compatible with, comparable to, "
+    r"can be (?:\w+ly )?(?:ported|deployed|integrated|extended|applied|adapted|replaced|combined)"
 )
-_EXAMPLE = _cue(
-    r"such as|e\.g\.?|for (?:example|instance)|like|typically|usually require|often|commonly|popular"
+_DESIGN_GOAL = _cue("so that, such that, to ensure, to make sure, in order")
+
+# Talk of the field in general.
+_EXAMPLE = _cue(r"such as, e\.g\.?, like")
+_GENERALISATION = _cue(
+    r"such as, e\.g\.?, like, for example, for instance, typically, often, commonly, popular"
 )
 _DESCRIBED_AFTER = re.compile(
-    r"(?: ?[(\[][^()\[\]]{1,80}[)\]])?,? (?:(?:is|are) (?:an?|one of|the most|widely|designed)|provides?|offers?"
-    r"|supports?|(?:has|have) (?:been|become))\b"
+    r"(?: ?[(\[][^()\[\]]{1,80}[)\]])?,? "
+    + any_of(
+        "(?:is|are) (?:an?|one of|the most|widely|designed), provides?, offers?, supports?, ha(?:s|ve) become"
+    )
+    + r"\b"
 )
+_SURVEY_SECTION = _cue(
+    "(?:related|prior|previous|existing) (?:works?|research|studies), literature, state.of.the.art"
+)
+_OPENING_SECTION = _cue("introduction, background, motivation")
 
+# Use that is stated.
+_DONE = any_of(
+    "used, (?:pre-?)?trained, fine-?tuned, run, ran, conducted, performed, done, carried, executed, implemented, "
+    "measured, computed, calculated, evaluated, tested, employed, utili[sz]ed, built, analy[sz]ed, processed, "
+    "obtained, generated, written, made, distributed, benchmarked, timed, created, extracted, tokeni[sz]ed, "
+    "hosted, deployed, optimi[sz]ed, completed"
+)
 _WORK_DONE = _cue(
-    r"(?:is|are|was|were|been|being)(?: \w+ly| all| then| also| both| each)? (?:used|trained|pre-?trained"
-    r"|fine-?tuned|run|ran|conducted|performed|done|carried|executed|implemented|measured|computed|calculated"
-    r"|evaluated|tested|employed|utili[sz]ed|built|analy[sz]ed|processed|obtained|generated|written|made"
-    r"|distributed|benchmarked|timed|created|extracted|tokeni[sz]ed|hosted|deployed|optimi[sz]ed)"
-    r"|(?:all|the|each) (?:\w+ )?experiments?"
+    rf"(?:is|are|was|were|been)(?: \w+ly| all| then| also| both| each)? {_DONE}, "
+    r"(?:all|the|each) (?:\w+ )?experiments?, (?:training|tuning|experiments?) (?:ran|took|used|lasted)"
 )
 _USE_VERB = _cue(
-    r"us(?:e[ds]?|ing)|utili[sz]\w+|employ\w*|(?:pre-?|re-?)?train(?:s|ed|ing)?|fine-?tun\w+|r[au]n(?:s|ning)?"
-    r"|implement\w*|conduct\w*|perform(?:ed)?|adopt\w*|appl(?:y|ied)|leverag\w+|buil[dt]|rel(?:y|ied)|t(?:ook|akes?)"
-    r"|evaluated?|measured?|computed?|based on|equipped|experiments?|via"
+    r"us(?:e[ds]?|ing), utili[sz]\w+, employ\w*, (?:pre-?|re-?)?train(?:s|ed|ing)?, fine-?tun\w+, "
+    r"r[au]n(?:s|ning)?, implement\w*, conduct\w*, perform(?:ed)?, adopt\w*, appl(?:y|ied), leverag\w+, buil[dt], "
+    "rel(?:y|ied), took, takes?, evaluated?, measured?, computed?, based on, equipped, experiments?, via"
 )
-
-_SURVEY_SECTION = re.compile(
-    r"(?:related|prior|previous|existing) (?:works?|research|stud|literature)|literature|state.of.the.art",
-    re.I,
-)
-_OPENING_SECTION = re.compile(r"introduction|background|motivation", re.I)
 
 
 class Clause(NamedTuple):
@@ -110,7 +138,9 @@ def stance_of(document: Document, span: Span) -> Stance:
     by_authors, work_done = bool(_AUTHORS.search(words)), bool(_WORK_DONE.search(words))
     if not by_authors and _is_background(clause, document.section_at(span[0]) or "", work_done):
         return "mentioned"
-    return "used" if work_done or (by_authors and _USE_VERB.search(words)) else "unclear"
+    if work_done or (by_authors and _USE_VERB.search(words)):
+        return "used"
+    return "mentioned" if not by_authors and _is_in_table_of_others(document.text, span) else "unclear"
 
 
 def clause_around(document: Document, span: Span) -> Clause:
@@ -122,10 +152,14 @@ def clause_around(document: Document, span: Span) -> Clause:
 
 def _is_denied(clause: Clause) -> bool:
     """Whether the use is negated, or only possible or planned."""
-    if _NEGATED.search(clause.before[-100:]) or _NEGATED_AFTER.match(clause.after):
+    before = clause.before
+    if _NEGATED.search(before[-100:]) or _NEGATED_AFTER.match(clause.after):
         return True
-    # In "so that it would fit, training was run on…", a later statement of fact outranks the modal.
-    return _last_end(_HYPOTHETICAL, clause.before) > _last_end(_WORK_DONE, clause.before)
+    # "We halved the batch so that it would fit on our V100" tells of a real V100.
+    if before.endswith("our ") or _DESIGN_GOAL.search(before):
+        return False
+    modal = _last_end(_HYPOTHETICAL, before)
+    return modal > 0 and modal > _last_end(_WORK_DONE, before)
 
 
 def _is_credited_to_others(clause: Clause) -> bool:
@@ -133,15 +167,16 @@ def _is_credited_to_others(clause: Clause) -> bool:
     others, authors = _last_end(_OTHERS, clause.before), _last_end(_AUTHORS, clause.before)
     if others > authors:
         return not _FOLLOWING.search(clause.before[:others]) and not _AUTHORS.search(clause.after)
-    return not authors and not _WORK_DONE.search(clause.before) and bool(_CREDITED_AFTER.match(clause.after))
+    return not authors and bool(_CREDITED_AFTER.match(clause.after)) and not _WORK_DONE.search(clause.before)
 
 
 def _is_background(clause: Clause, section: str, work_done: bool) -> bool:
     """Whether a clause that leaves the authors out describes the field rather than their work."""
     words = " ".join(clause)
     if _SURVEY_SECTION.search(section):
+        # A footnote or a missed heading can put "All experiments were run on…" here.
         return not (work_done and "experiments" in words and not _CITATION.search(words))
-    if _OPENING_SECTION.search(section) and (_CITATION.search(words) or _EXAMPLE.search(words)):
+    if _OPENING_SECTION.search(section) and (_CITATION.search(words) or _GENERALISATION.search(words)):
         return True
     if work_done:
         return False
@@ -149,5 +184,13 @@ def _is_background(clause: Clause, section: str, work_done: bool) -> bool:
     return bool(_EXAMPLE.search(clause.before[-60:]) or (is_subject and _DESCRIBED_AFTER.match(clause.after)))
 
 
-def _last_end(cue: re.Pattern[str], text: str) -> int:
+def _is_in_table_of_others(text: str, span: Span) -> bool:
+    """Whether the name is in a table whose caption cites several works, as comparisons do."""
+    if not in_table_row(text, span[0]):
+        return False
+    caption = caption_of(text, span[0])
+    return len(_CITATION.findall(caption.replace("et al", ""))) >= 2
+
+
+def _last_end(cue: Pattern, text: str) -> int:
     return max((match.end() for match in cue.finditer(text)), default=0)

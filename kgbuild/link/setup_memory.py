@@ -1,108 +1,115 @@
 """Which sizes are a device's memory, and not the machine's RAM, a total, a data set or what a job took up."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from kgbuild.link.device_sightings import DeviceSighting
+from kgbuild.link.passages import Passage, any_of
 from kgbuild.link.quantities import MEMORY_SIZE, find_memory_sizes, nominal_size, number_value
 from kgbuild.records import Span
-
-Sizes = tuple[float, ...]
 
 # "16GB or 32GB", "40/80 GB"
 MEMORY_LIST = rf"(?:(?:{MEMORY_SIZE}|(?<![\w.])\d{{1,3}})(?: ?[/–-] ?| or | and |, )){{0,2}}{MEMORY_SIZE}"
 
-_LARGEST_CARD_GB = 96  # above this, an unknown device's "RAM" or "memory" is taken for the machine's
+_LARGEST_CARD_GB = 96  # for a device of unknown size, more "memory" than this is the machine's
+_ROUNDING = 1.2
 
-_ABOUT = (
-    r"(?:(?:an?|about|around|approximately|roughly|nearly|close to|up to|only|mix of|either) |[~∼≈] ?){0,2}"
+_HEDGE = any_of("an?, about, around, approximately, roughly, nearly, close to, up to, only, mix of, either")
+_ABOUT = rf"(?:{_HEDGE} |[~∼≈] ?){{0,2}}"
+_HAVING = any_of(
+    "with, having, has, have, had, of, featuring, offering, offers, providing, provides, possessing, "
+    "containing, (?:is |are )?equipped with, comes with"
+)
+_OWN_MEMORY = any_of(
+    r"v-?ram, gram, hbm\w{0,3}, gddr\w{0,3}, (?:gpu|video|graphics?|device|on-?board|dedicated) (?:memory|ram)"
 )
 _LINK = re.compile(
-    r"\)?(?:[ ,(]{1,3}(?:(?:each|all|both|which|that|every one) ){0,2}(?:(?:is|are) )?"
-    r"(?P<verb>with|having|has|have|had|of|featuring|offering|providing|possessing|containing|equipped with)"
-    r"|(?P<conjunction>,? and|,)|[ :(]{1,2}) ?"
-    rf"{_ABOUT}(?P<label>(?:(?:gpu|video|graphics?|device) )?(?:memory|v?ram)(?: size| capacity)?(?: of|:| is)? {_ABOUT})?"
+    rf"\)?(?:[ ,(]{{1,3}}(?:(?:each|all|both|which|that) ){{0,2}}{_HAVING}|(?P<listed>,? and|,)|[ :(]{{1,2}}) ?"
+    rf"{_ABOUT}(?P<label>(?:{_OWN_MEMORY}|memory|ram|capacity)(?: size| capacity)?(?: of|:| is)? {_ABOUT})?"
     rf"(?P<sizes>{MEMORY_LIST})"
 )
-_OWN = r"(?:v-?ram|gram|hbm\w{0,3}|gddr\w{0,3}|(?:gpu|video|graphics?|device|on-?board|dedicated) (?:memory|ram))"
 _OWN_AFTER = re.compile(
-    rf"\)? (?:of )?(?:{_OWN}|(?:(?:memory|ram) )?(?:each\b|(?:per|for each|on each) (?:gpu|card|device)))"
+    rf"\)? (?:of )?(?:{_OWN_MEMORY}|(?:memory |ram )?(?:each\b|(?:per|for each|on each) (?:gpu|card|device)))"
 )
 _OWN_BEFORE = re.compile(
-    rf"(?:{_OWN}(?: size| capacity)?(?: of| is| was|:)?"
-    r"|\b(?:each|every|the|these|all|both) (?:of the )?(?:gpu|card|device|accelerator)s? "
-    r"(?:has|had|have|is equipped with|provides|offers|comes with|with)"
-    r"|\beach (?:has|had|having|with|equipped with))"
-    rf" {_ABOUT}(?:memory (?:size |capacity )?of {_ABOUT})?\Z"
+    rf"(?:{_OWN_MEMORY}(?: size| capacity)?(?: of| is| was|:)?"
+    rf"|\b(?:(?:each|every|the|these|all|both) (?:of the |of these )?{any_of('gpu, card, device, accelerator')}s?"
+    rf"|each(?: one| of them)?) {_HAVING}) {_ABOUT}(?:memory (?:size |capacity )?of {_ABOUT})?\Z"
 )
 _OTHER_AFTER = re.compile(
-    r"\)? (?:of |in )?(?:the )?(?:total|combined|aggregate|cpu|system|host|main|physical|ddr|disk|ssd|hdd|storage|data"
-    r"|text|corpus|(?:(?:gpu )?memory|v?ram) (?:in )?total)"
+    r"\)? (?:of |in )?(?:the )?"
+    + any_of(
+        "total, combined, aggregate, cpu, system, host, main, physical, ddr, disk, ssd, hdd, storage, data, "
+        "text, corpus, (?:(?:gpu )?memory|v?ram) (?:in )?total"
+    )
 )
 _RAM_AFTER = re.compile(r" (?:of )?ram\b")
 _USAGE = re.compile(
-    r"\b(?:occup|consum|requir|peak|usage|need|exceed|less than|more than|at least|fit|under|within|took|take|reduc"
-    r"|total|limit)"
+    r"\b"
+    + any_of(
+        "occup, consum, requir, peak, usage, need, exceed, less than, more than, at least, fit, under, within, "
+        "took, take, reduc, total, limit"
+    )
 )
 
 
-def read_sizes(
-    lower: str, span: Span, sighting: DeviceSighting, phrase_end: int | None = None
-) -> tuple[Sizes, Span]:
-    """The sizes of a MEMORY_LIST that touches the device's name, and where they stand."""
-    sizes = tuple(number_value(number) for number in re.findall(r"\d+(?:\.\d+)?", lower[slice(*span)]))
+class Memory(NamedTuple):
+    sizes_gb: tuple[float, ...]
+    span: Span
+
+
+def memory_beside(passage: Passage, span: Span, sighting: DeviceSighting) -> Memory | None:
+    """The memory in a MEMORY_LIST that touches the name. It stands as written, even if no such card exists."""
+    sizes = tuple(number_value(number) for number in re.findall(r"\d+(?:\.\d+)?", passage[span]))
     if len(sizes) > 1 and not all(is_real_size(size, sighting) for size in sizes):
-        # In "batch size 8 and 40GB A100s" or "A100 40GB, 256GB RAM", one number alone is the card's.
-        found = list(find_memory_sizes(lower[slice(*span)]))
-        size = found[-1] if phrase_end is None else found[0]
+        # In "batch size 8 and 40GB A100s" or "A100 40GB, 256GB RAM", only the nearer size is the card's.
+        size = list(find_memory_sizes(passage[span]))[-1 if span[0] < sighting.span[0] else 0]
         sizes, span = (size.gigabytes,), (span[0] + size.span[0], span[0] + size.span[1])
-    says_ram = _RAM_AFTER.match(lower, span[1]) and not is_real_size(sizes[0], sighting)
-    if sighting.kind == "cpu" or says_ram or _is_too_large(sizes[0], sighting, slack=3):
-        return (), span
-    return sizes, span
+    is_system_ram = passage.after(_RAM_AFTER, span[1]) and sizes[0] > _ROUNDING * _largest_size(sighting)
+    is_other = is_system_ram or passage.after(_OTHER_AFTER, span[1]) or sighting.kind == "cpu"
+    return None if is_other or not 0 < sizes[0] <= 3 * _largest_size(sighting) else Memory(sizes, span)
 
 
-def memory_after(lower: str, start: int, end: int, sighting: DeviceSighting) -> tuple[Sizes, Span] | None:
+def memory_after(passage: Passage, offset: int, sighting: DeviceSighting) -> Memory | None:
     """The memory in "…, each with 32 GB" or "… and 24 GB of VRAM", straight after a device's phrase."""
-    link = _LINK.match(lower, start, end)
-    if not link or sighting.kind == "cpu":
+    link = passage.after(_LINK, offset)
+    memory = link and memory_beside(passage, link.span("sizes"), sighting)
+    if not link or not memory:
         return None
-    sizes, span = read_sizes(lower, link.span("sizes"), sighting, link.end())
-    if not sizes or _OTHER_AFTER.match(lower, span[1]):
-        return None
-    is_own = _OWN_AFTER.match(lower, span[1]) or re.search(_OWN, link["label"] or "")
-    if link["conjunction"] and not is_own:
-        is_ram = _RAM_AFTER.match(lower, span[1]) or "ram" in (link["label"] or "")
-        return (sizes, span) if is_real_size(sizes[0], sighting) and not is_ram else None
-    known_sizes = sighting.device and sighting.device.memory_sizes_gb
-    return None if (known_sizes or not is_own) and _is_too_large(sizes[0], sighting) else (sizes, span)
+    size, label, largest = memory.sizes_gb[0], link["label"] or "", _largest_size(sighting)
+    if passage.after(_OWN_AFTER, memory.span[1]) or re.match(_OWN_MEMORY, label):
+        is_total = _real_sizes(sighting) and size > largest and size % largest == 0
+        return None if is_total else memory
+    if link["listed"]:  # "an RTX 3090 and 64 GB of memory" describes a machine
+        is_ram = passage.after(_RAM_AFTER, memory.span[1]) or "ram" in label
+        return memory if is_real_size(size, sighting) and not is_ram else None
+    return memory if size <= _ROUNDING * largest else None
 
 
-def memory_nearby(
-    lower: str, window: Span, sighting: DeviceSighting, model_spans: list[Span]
-) -> tuple[Sizes, Span] | None:
+def memory_nearby(passage: Passage, sighting: DeviceSighting, model_spans: Sequence[Span]) -> Memory | None:
     """A size further off that the words or the model call device memory, and that this device can have."""
-    if sighting.kind == "cpu":
-        return None
-    for size in find_memory_sizes(lower[slice(*window)]):
-        start, end = window[0] + size.span[0], window[0] + size.span[1]
-        near = max(window[0], start - 60)
-        is_own = _OWN_AFTER.match(lower, end) or _OWN_BEFORE.search(lower, near, start)
-        is_other = _OTHER_AFTER.match(lower, end) or _USAGE.search(lower, max(near, start - 35), start)
-        by_model = any(left <= start < right for left, right in model_spans) and not _RAM_AFTER.match(
-            lower, end
-        )
-        has_sizes = sighting.device is not None and bool(sighting.device.memory_sizes_gb)
-        fits = is_real_size(size.gigabytes, sighting) if has_sizes else is_own
-        if (is_own or by_model) and fits and not is_other:
-            return (size.gigabytes,), (start, end)
+    for size in find_memory_sizes(passage[passage.start, passage.end]):
+        start, end = passage.start + size.span[0], passage.start + size.span[1]
+        if passage.after(_OTHER_AFTER, end) or passage.before(_USAGE, start, reach=35):
+            continue
+        is_own = passage.after(_OWN_AFTER, end) or passage.before(_OWN_BEFORE, start)
+        by_model = any(left <= start < right for left, right in model_spans)
+        if _real_sizes(sighting):
+            is_vouched = is_own or (by_model and not passage.after(_RAM_AFTER, end))
+            is_own = is_vouched and is_real_size(size.gigabytes, sighting)
+        if is_own and size.gigabytes and sighting.kind != "cpu":
+            return Memory((size.gigabytes,), (start, end))
     return None
 
 
 def is_real_size(size_gb: float, sighting: DeviceSighting) -> bool:
-    real_sizes = sighting.device.memory_sizes_gb if sighting.device else ()
-    return nominal_size(size_gb, real_sizes) in real_sizes
+    return nominal_size(size_gb, _real_sizes(sighting)) in _real_sizes(sighting)
 
 
-def _is_too_large(size_gb: float, sighting: DeviceSighting, slack: float = 1.2) -> bool:
-    real_sizes = sighting.device.memory_sizes_gb if sighting.device else ()
-    return size_gb > slack * max(real_sizes, default=_LARGEST_CARD_GB)
+def _real_sizes(sighting: DeviceSighting) -> tuple[float, ...]:
+    return sighting.device.memory_sizes_gb if sighting.device else ()
+
+
+def _largest_size(sighting: DeviceSighting) -> float:
+    return max(_real_sizes(sighting), default=_LARGEST_CARD_GB)

@@ -1,7 +1,4 @@
-"""The noun phrase around one device: `count × memory NAME memory noun × count, with memory`.
-
-Every pattern here reads lower-case text, and every offset counts from the start of the paper.
-"""
+"""The noun phrase around one device: `count × memory NAME memory noun × count, with memory`."""
 
 import math
 import re
@@ -10,55 +7,75 @@ from typing import Literal
 
 from kgbuild.link.device_names import BRAND, DEVICE_NOUN, FORM_FACTOR
 from kgbuild.link.device_sightings import DeviceSighting
-from kgbuild.link.quantities import COUNT, COUNT_RANGE, MEMORY_SIZE, Count, number_value, read_count
-from kgbuild.link.setup_memory import MEMORY_LIST, memory_after, read_sizes
+from kgbuild.link.passages import Match, Passage, any_of
+from kgbuild.link.quantities import COUNT, COUNT_RANGE, TIMES, Count, number_value, read_count
+from kgbuild.link.setup_memory import MEMORY_LIST, Memory, memory_after, memory_beside
 from kgbuild.records import Span
 
-NODE_NOUN = r"(?:node|machine|server|host|instance|workstation|system|station|pod|slice|vm|box)"
-TIMES = r"(?:[x×*✕]|\$?`?\\times`?\$?)"
-_TIME_UNIT = r"(?:hours?|hrs?|days?|weeks?|months?|years?|minutes?)\b"
+NODE_NOUN = any_of("node, machine, server, host, instance, workstation, system, station, pod, slice, vm, box")
 
-_ADJECTIVE = (
-    r"(?:dedicated|identical|standard|parallel|separate|distributed|local|shared|single(?<=one single)|additional|modern"
-    r"|powerful|commercial|commodity|physical|connected|preemptible|laptop|desktop|kaggle|colab|google|cloud|tensor"
-    r"|(?:consumer|server|enterprise|data ?center)(?:[ -](?:grade|level|class))?|high[ -](?:end|performance)"
-    r"|(?:pieces?|cards?|units?|chips?|gpus?) of(?: type)?|\d{1,2}(?:\.\d{1,2})? ?ghz)"
+_MOST_WORDS = 8  # on each side of a name
+_TIME_UNIT = any_of("hour, hr, day, week, month, year, minute") + r"s?\b"
+_CLOCK_RATE = r"\d{1,2}(?:\.\d{1,2})? ?ghz"
+
+_ADJECTIVE = any_of(
+    "dedicated, identical, standard, parallel, separate, distributed, local, shared, additional, modern, "
+    "powerful, commercial, commodity, physical, connected, preemptible, laptop, desktop, high[ -]end, "
+    "high[ -]performance, (?:consumer|server|enterprise|data ?center)(?:[ -]grade|[ -]level|[ -]class)?, "
+    "kaggle, colab, google, cloud, asus, gigabyte, msi, evga, (?:piece|card|unit|chip|gpu)s? of(?: type)?"
 )
-_MODIFIER_BEFORE = re.compile(
-    rf"(?:(?P<memory>{MEMORY_LIST})\)?(?: (?:of )?(?:v?ram|memory))?|(?P<cores>{COUNT})[ -]?(?:cores?|chips?)(?: of)?"
-    rf"|\b(?:{_ADJECTIVE}|{BRAND}|{FORM_FACTOR}))[ _(-]{{0,2}}\Z"
+_WORD_BEFORE = re.compile(
+    rf"(?:(?P<memory>{MEMORY_LIST})\)?(?: (?:of )?(?:v?ram|memory))?"
+    rf"|(?P<cores>{COUNT})[ -]?(?:core|chip)s?(?: of)?"
+    rf"|\b(?:{_ADJECTIVE}|{BRAND}|{FORM_FACTOR}|{_CLOCK_RATE}))[ _(-]{{0,2}}\Z"
 )
+_EDITION = any_of(
+    "ada, lovelace, generation, architecture, blower, turbo, oc, gaming, laptop, (?:founders|server) edition, "
+    "colab, cloud, ai, single"
+)
+_WORD_AFTER = re.compile(
+    rf"[ _()-]{{0,3}}(?:(?:(?P<multiple>\d{{1,3}}) ?{TIMES} ?)?(?P<memory>{MEMORY_LIST})"
+    r"(?: (?:of )?(?:gpu )?(?:v?ram|memory))?"
+    rf"|(?:(?P<noun>{DEVICE_NOUN}|device|unit)(?P<plural>s)?|(?P<cores>cores?)"
+    rf"|{BRAND}|{FORM_FACTOR}|{_EDITION}|(?:@ ?)?{_CLOCK_RATE}|\d{{1,3}}[ -]core)(?![a-z]))"
+)
+
 _PRODUCT_BEFORE = re.compile(rf"(?P<count>{COUNT}(?: ?{TIMES} ?{COUNT}){{1,2}})(?: ?{TIMES})?[ -]?\Z")
-_COUNT_BEFORE = [
-    re.compile(rf"(?P<count>{count})(?: \(\d{{1,4}}\))?(?: ?{TIMES})?[ -]?\(?\Z")
-    for count in (COUNT_RANGE, COUNT)
-]
-_ARTICLE_BEFORE = re.compile(r"\b(?P<article>an?|the) \Z")
-# A number that belongs to what stands before it: a label, a setting, a table's other cells, or a name.
-_TAKEN_NUMBER = re.compile(
-    r"(?:\b(?:tables?|fig(?:ure)?s?\.?|sections?|appendix|stage|phase|version|cuda|ubuntu|windows|python|size"
-    r"|epochs?|length|seed|step)(?: of| is| to)? |= ?|\d |[a-z]-|(?<!\bo)[a-wyz])\Z"
-)
-_TAIL_WORD = re.compile(
-    rf"[ _(),/-]{{0,3}}?(?:(?<!,)(?<!, )(?:(?P<multiple>\d{{1,3}}) ?{TIMES} ?)?(?P<memory>{MEMORY_LIST})"
-    r"(?! (?:of )?(?:cpu|system|host|main|ddr|disk|ssd|storage))(?: (?:of )?(?:gpu )?(?:v?ram|memory))?"
-    rf"|(?<![,/])(?<!, )(?:(?P<noun>{DEVICE_NOUN}|device|unit|(?<=gpu )core)(?P<plural>s)?|(?P<cores>cores?)"
-    rf"|{BRAND}|{FORM_FACTOR}|ada|lovelace|generation|blower|founders edition|architecture|colab|cloud|ai"
-    r"|server edition|single|@? ?\d\.\d{1,2} ?ghz|\d{1,3}[ -]core)(?![a-z]))"
+_COUNTS_BEFORE = (
+    re.compile(rf"(?P<count>{COUNT}) (?:out )?of (?:(?:the|its|our) (?:{COUNT} )?|{COUNT} )\Z"),  # 2 of the 8
+    _PRODUCT_BEFORE,
+    re.compile(rf"(?P<count>{COUNT_RANGE})(?: ?{TIMES})?[ -]?\(?\Z"),
+    re.compile(rf"(?P<count>{COUNT})(?: \(\d{{1,4}}\))?(?: ?{TIMES})?[ -]?\(?\Z"),  # eight (8)
 )
 _COUNT_AFTER = re.compile(
-    rf"\)?[ (]{{0,2}}{TIMES} ?(?P<count>{COUNT})(?![a-z]| ?gi?b| {_TIME_UNIT})|[ ]?\((?P<bracketed>{COUNT}) ?{TIMES}\)"
+    rf"\)?[ (]{{0,2}}{TIMES} ?(?P<count>{COUNT})(?![a-z]| ?gi?b| {_TIME_UNIT})"
+    rf"| ?\((?P<bracketed>{COUNT})(?: ?{TIMES}| cards| units)\)"
+)
+_LABEL = any_of(
+    r"tables?, fig(?:ure)?s?\.?, sections?, appendix, stage, phase, version, cuda, ubuntu, windows, python, "
+    "size, length, seed"
+)
+# A number that belongs to what stands before it: a label, a setting, a table's other cells, or a name.
+_TAKES_A_NUMBER = re.compile(rf"(?:\b{_LABEL}(?: of| is| to)? |= ?|\d |[a-z]-|\b[a-z]\.|(?<!\bo)[a-wyz])\Z")
+_YEAR = re.compile(r"20(?:0[1-9]|[1-3]\d)")
+_ARTICLE_BEFORE = re.compile(r"\b(?:(?P<generic>of|than|as|like|for|to) )?(?P<article>an?|the) \Z")
+# A later noun that owns the article or the count: "a V100 environment", "three GPU types".
+_HEAD_NOUN_AFTER = re.compile(
+    r"-[a-z]{2}| "
+    + any_of(
+        "environment, platform, setup, memory, budget, allocation, infrastructure, pool, runtime, "
+        r"implementation, types?\b, kinds\b, models\b, vendors, generations, configurations"
+    )
 )
 _TIME_AFTER = re.compile(rf"[ -]?{_TIME_UNIT}")
-_NODE_AFTER = re.compile(
-    rf"\)?[ -](?:comput(?:e|ing) |based )?(?:{NODE_NOUN}(?P<plural>e?s)?|(?P<cluster>clusters?))\b"
-)
+
+_NODE_AFTER = re.compile(rf"\)?[ -](?:comput(?:e|ing) |based )?(?:{NODE_NOUN}|cluster)(?P<plural>e?s)?\b")
 _NODES_BEFORE = re.compile(rf"(?P<count>{COUNT}) \Z")
-_TPU_SHAPE_AFTER = re.compile(
+_GLUE = re.compile(rf"-| ?{TIMES}")
+_TPU_SIZE_AFTER = re.compile(
     r"[ ,(]{1,3}(?:(?:with|in|using|of) )?(?:an? )?"
-    rf"(?:(?P<shape>\d{{1,2}}(?: ?[x×] ?\d{{1,2}}){{1,2}})\b|(?P<count>{COUNT}) (?:(?P<cores>cores)|chips))"
+    rf"(?P<size>\d{{1,2}}(?: ?[x×] ?\d{{1,2}}){{1,2}}\b|{COUNT}(?= (?:(?P<cores>cores)|chips)))"
 )
-_MOST_MODIFIERS = 8
 
 
 @dataclass(slots=True)
@@ -68,173 +85,139 @@ class Phrase:
     sighting: DeviceSighting
     span: Span
     count: Count | None = None
-    count_span: Span | None = None
+    count_span: Span | None = None  # None for the "a" of "a V100"
     count_unit: Literal["device", "core"] = "device"
-    # "the A100 GPU" is one card, unless it recalls a set-up that the paper has counted.
-    definite: bool = False
-    # The 4 of "4 A100 nodes".
-    nodes: Count | None = None
-    names_node: bool = False
-    names_time: bool = False
+    nodes: Count | None = None  # the 4 of "4 A100 nodes"
     memory_gb: tuple[float, ...] = ()
+    has_noun: bool = False
+    is_plural: bool = False
+    is_singular: bool = False  # "the A100 GPU" is one card, unless it recalls a counted set-up
+    names_cores: bool = False
+    names_node: bool = False
+    names_time: bool = False  # "A100 GPU hours"
     marks: list[Span] = field(default_factory=list)
 
-    def set_count(self, count: Count | None, span: Span) -> None:
-        self.count, self.count_span = count, span
-        self.marks.append(span)
+    def set_count(self, match: Match, group: str = "count") -> None:
+        self.count, self.count_span = read_count(match[group]), match.span(group)
+        self.marks.append(self.count_span)
 
-    def set_memory(self, sizes_gb: tuple[float, ...], span: Span) -> None:
-        if sizes_gb and not self.memory_gb:
-            self.memory_gb = sizes_gb
-            self.marks.append(span)
-
-
-@dataclass(slots=True)
-class _Tail:
-    has_noun: bool = False
-    plural: bool = False
-    counts_cores: bool = False
+    def set_memory(self, memory: Memory | None) -> None:
+        if memory and not self.memory_gb:
+            self.memory_gb = memory.sizes_gb
+            self.marks.append(memory.span)
 
 
-def read_phrase(lower: str, sighting: DeviceSighting, bounds: Span) -> Phrase:
-    """`bounds` is the text that the phrase may take: its sentence, between the devices on either side."""
-    phrase = Phrase(sighting, sighting.span)
-    _read_modifiers(lower, phrase, bounds[0])
-    tail = _read_tail(lower, phrase, bounds[1])
-    phrase.names_time = bool(_TIME_AFTER.match(lower, phrase.span[1], bounds[1]))
-    if phrase.names_time or (tail.counts_cores and sighting.kind != "tpu"):
+def read_phrase(passage: Passage, sighting: DeviceSighting) -> Phrase:
+    """The passage is the text that the phrase may take: its sentence, between the devices on either side."""
+    is_noun = sighting.device is None or sighting.kind == "tpu"
+    phrase = Phrase(sighting, sighting.span, has_noun=is_noun, is_plural=sighting.plural)
+    _read_words_before(passage, phrase)
+    _read_words_after(passage, phrase)
+    phrase.names_time = bool(passage.after(_TIME_AFTER, phrase.span[1]))
+    if phrase.names_time or (phrase.names_cores and sighting.kind != "tpu"):
         return phrase
 
-    node = _NODE_AFTER.match(lower, phrase.span[1], bounds[1])
-    phrase.names_node = bool(node) or ("dgx" in lower[slice(*sighting.span)] and not tail.has_noun)
-    if phrase.count is None:
-        _read_count_before(lower, phrase, tail, bounds[0])
-    if phrase.names_node:
-        _read_nodes(lower, phrase, tail, node, bounds[0])
-    _read_count_after(lower, phrase, bounds[1])
+    node = passage.after(_NODE_AFTER, phrase.span[1])
+    phrase.names_node = bool(node) or ("dgx" in passage[sighting.span] and not phrase.has_noun)
+    if phrase.count is None and not passage.after(_HEAD_NOUN_AFTER, phrase.span[1]):
+        _read_count_before(passage, phrase)
+    if phrase.names_node and not sighting.slice_cores:
+        _read_nodes(passage, phrase, is_one_node=node is not None and not node["plural"])
+    if phrase.count_span is None and (after := passage.after(_COUNT_AFTER, phrase.span[1])):
+        phrase.set_count(after, "count" if after["count"] else "bracketed")
+        phrase.span = phrase.span[0], after.end()
+    end = node.end() if node else phrase.span[1]
     if sighting.kind == "tpu":
-        _read_tpu_size(lower, phrase, tail, bounds[1])
-    if found := memory_after(lower, node.end() if node else phrase.span[1], bounds[1], sighting):
-        phrase.set_memory(*found)
+        _read_tpu_size(passage, phrase, end)
+    phrase.set_memory(memory_after(passage, end, sighting))
     return phrase
 
 
-def _read_modifiers(lower: str, phrase: Phrase, left: int) -> None:
-    for _ in range(_MOST_MODIFIERS):
-        start, end = phrase.span
-        modifier = _MODIFIER_BEFORE.search(lower, max(left, start - 40), start)
-        if not modifier:
-            return
-        if modifier["memory"]:
-            sizes, span = read_sizes(lower, modifier.span("memory"), phrase.sighting)
-            phrase.set_memory(sizes, span)
-            phrase.span = span[0], end
-            continue
-        if modifier["cores"] and phrase.sighting.kind == "tpu":
-            phrase.set_count(read_count(modifier["cores"]), modifier.span("cores"))
-            phrase.count_unit = "core" if "core" in modifier[0] else "device"
-        phrase.span = modifier.start(), end
-
-
-def _read_tail(lower: str, phrase: Phrase, right: int) -> _Tail:
-    sighting = phrase.sighting
-    is_noun = sighting.device is None or sighting.kind == "tpu"
-    tail = _Tail(has_noun=is_noun, plural=sighting.plural)
-    for _ in range(_MOST_MODIFIERS):
-        word = _TAIL_WORD.match(lower, phrase.span[1], right)
+def _read_words_before(passage: Passage, phrase: Phrase) -> None:
+    for _ in range(_MOST_WORDS):
+        word = passage.before(_WORD_BEFORE, phrase.span[0], reach=40)
         if not word:
-            break
-        if word["memory"]:
-            phrase.set_memory(*read_sizes(lower, word.span("memory"), sighting, word.end()))
-        if word["multiple"]:
-            phrase.set_count(read_count(word["multiple"]), word.span("multiple"))
-        if word["noun"]:
-            tail.has_noun, tail.plural = True, bool(word["plural"])
-        tail.counts_cores |= bool(word["cores"])
-        phrase.span = phrase.span[0], word.end()
-    return tail
-
-
-def _read_count_before(lower: str, phrase: Phrase, tail: _Tail, left: int) -> None:
-    start, end = phrase.span
-    near = max(left, start - 50)
-    for pattern in (_PRODUCT_BEFORE, *_COUNT_BEFORE):
-        match = pattern.search(lower, near, start)
-        if match and _is_free_number(lower, match, near):
-            count = _product(match["count"]) if pattern is _PRODUCT_BEFORE else read_count(match["count"])
-            phrase.set_count(count, match.span("count"))
-            phrase.span = match.start(), end
             return
-    article = _ARTICLE_BEFORE.search(lower, near, start)
-    if article and not tail.plural and not phrase.names_node and not _modifies_a_noun(lower, end, tail):
-        if article["article"] != "the":
-            phrase.count = Count(1, 1)
-        phrase.definite = article["article"] == "the" and tail.has_noun
+        start = word.start()
+        if word["memory"] and (memory := memory_beside(passage, word.span("memory"), phrase.sighting)):
+            phrase.set_memory(memory)
+            start = memory.span[0]
+        if word["cores"] and phrase.sighting.kind == "tpu":
+            phrase.set_count(word, "cores")
+            phrase.count_unit = "core" if "core" in word[0] else "device"
+        phrase.span = start, phrase.span[1]
 
 
-def _is_free_number(lower: str, match: re.Match[str], left: int) -> bool:
-    if not match["count"][0].isdigit():
-        return True
-    is_year = re.fullmatch(r"20[0-3]\d", match["count"]) and match["count"] != "2000"
-    return not is_year and not _TAKEN_NUMBER.search(lower, max(left, match.start() - 16), match.start())
+def _read_words_after(passage: Passage, phrase: Phrase) -> None:
+    for _ in range(_MOST_WORDS):
+        word = passage.after(_WORD_AFTER, phrase.span[1])
+        if not word:
+            return
+        if word["memory"]:
+            phrase.set_memory(memory_beside(passage, word.span("memory"), phrase.sighting))
+        if word["multiple"]:
+            phrase.set_count(word, "multiple")
+        if word["noun"]:
+            phrase.has_noun, phrase.is_plural = True, bool(word["plural"])
+        phrase.names_cores |= bool(word["cores"])
+        phrase.span = phrase.span[0], word.end()
 
 
-def _modifies_a_noun(lower: str, end: int, tail: _Tail) -> bool:
-    """Whether the article belongs to a later noun, as in "a V100 GPU environment" or "a GPU-friendly design"."""
-    nouns = (
-        r" (?:environment|platform|setup|memory|budget|allocation|infrastructure|pool|runtime|implementation)"
-    )
-    return bool(re.compile(rf"-[a-z]|{nouns}").match(lower, end))
-
-
-def _read_nodes(lower: str, phrase: Phrase, tail: _Tail, node: re.Match[str] | None, left: int) -> None:
-    """Tell "4 A100 nodes" from "a 4×A100 node" and "two 8-GPU nodes"."""
-    if phrase.count is None or phrase.count_span is None or phrase.sighting.slice_cores:
+def _read_count_before(passage: Passage, phrase: Phrase) -> None:
+    for pattern in _COUNTS_BEFORE:
+        match = passage.before(pattern, phrase.span[0])
+        if match and _is_free_number(passage, match):
+            phrase.set_count(match)
+            phrase.count = _product(match["count"]) if pattern is _PRODUCT_BEFORE else phrase.count
+            phrase.span = match.start(), phrase.span[1]
+            return
+    article = passage.before(_ARTICLE_BEFORE, phrase.span[0], reach=10)
+    if not article or phrase.is_plural or phrase.names_node:
         return
-    start, end = phrase.count_span
-    outer = _NODES_BEFORE.search(lower, max(left, start - 20), start)
-    one_node = node is not None and not node["plural"]
-    glued = re.compile(rf"-| ?{TIMES}").match(lower, end) and "dgx" not in lower[slice(*phrase.sighting.span)]
-    if outer:
+    if article["article"] == "the":
+        phrase.is_singular = phrase.has_noun
+    elif article["generic"]:  # "the power draw of an H100"
+        phrase.is_singular = True
+    else:
+        phrase.count = Count(1, 1)
+
+
+def _is_free_number(passage: Passage, match: Match) -> bool:
+    is_taken = _YEAR.fullmatch(match["count"]) or passage.before(_TAKES_A_NUMBER, match.start(), reach=16)
+    return not (match["count"][0].isdigit() and is_taken)
+
+
+def _read_nodes(passage: Passage, phrase: Phrase, is_one_node: bool) -> None:
+    """Tell "4 A100 nodes" from "a 4 A100 node", "4×A100 nodes" and "two 8-GPU nodes"."""
+    if phrase.count is None or phrase.count_span is None:
+        return
+    if outer := passage.before(_NODES_BEFORE, phrase.count_span[0], reach=20):
         phrase.nodes = read_count(outer["count"])
         phrase.marks.append(outer.span("count"))
-    elif not glued and not (one_node and phrase.count.most > 1):
-        is_single_gpu = one_node and tail.has_noun and re.search(r"\ba \Z", lower[max(0, start - 3) : start])
-        if not is_single_gpu:
-            phrase.nodes, phrase.count = phrase.count, None
+        return
+    is_glued = passage.after(_GLUE, phrase.count_span[1]) and "dgx" not in passage[phrase.sighting.span]
+    if not is_glued and not (is_one_node and phrase.count.most > 1):
+        phrase.nodes, phrase.count, phrase.count_span = phrase.count, None, None
 
 
-def _read_count_after(lower: str, phrase: Phrase, right: int) -> None:
-    after = _COUNT_AFTER.match(lower, phrase.span[1], right)
-    if after and phrase.count_span is None:
-        group = "count" if after["count"] else "bracketed"
-        phrase.set_count(read_count(after[group]), after.span(group))
-        phrase.span = phrase.span[0], after.end()
-
-
-def _read_tpu_size(lower: str, phrase: Phrase, tail: _Tail, right: int) -> None:
+def _read_tpu_size(passage: Passage, phrase: Phrase, end: int) -> None:
+    """A slice such as v3-8, a topology such as 4x4, or "with 8 cores"."""
     if cores := phrase.sighting.slice_cores:
-        is_count_of_slices = phrase.count and phrase.count_unit == "device" and phrase.count.most != cores
+        counts_slices = phrase.count_unit == "device" and not phrase.names_cores
         slices = (
-            phrase.count if phrase.count and is_count_of_slices and not tail.counts_cores else Count(1, 1)
+            phrase.count if phrase.count and counts_slices and phrase.count.most != cores else Count(1, 1)
         )
         phrase.count, phrase.count_unit = slices.times(Count(cores, cores)), "core"
+        phrase.count_span = phrase.count_span or phrase.sighting.span
         return
-    node = _NODE_AFTER.match(lower, phrase.span[1], right)
-    after = _TPU_SHAPE_AFTER.match(lower, node.end() if node else phrase.span[1], right)
-    if after and (phrase.count is None or phrase.count.most == 1):
-        group = "shape" if after["shape"] else "count"
-        phrase.set_count(_product(after[group]), after.span(group))
-    if phrase.count and (
-        tail.counts_cores or (after and after["cores"] and phrase.count_span == after.span("count"))
-    ):
+    size = passage.after(_TPU_SIZE_AFTER, end)
+    if size and (phrase.count is None or phrase.count.most == 1):
+        phrase.set_count(size, "size")
+        phrase.count, phrase.names_cores = _product(size["size"]), bool(size["cores"])
+    if phrase.count and phrase.names_cores:
         phrase.count_unit = "core"
 
 
 def _product(factors: str) -> Count:
-    total = int(
-        math.prod(
-            number_value(factor) for factor in re.findall(COUNT, re.sub(TIMES + r"(?=\s*\d)", " ", factors))
-        )
-    )
+    total = int(math.prod(number_value(factor) for factor in re.findall(COUNT, factors)))
     return Count(total, total)

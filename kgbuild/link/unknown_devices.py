@@ -5,7 +5,7 @@ import re
 from kgbuild.link.device_names import DEVICE_NOUN, FORM_FACTOR, VENDOR_OF_BRAND
 from kgbuild.link.devices import Device, DeviceMatch
 from kgbuild.link.quantities import COUNT, MEMORY_SIZE
-from kgbuild.records import DeviceKind, Document, Span
+from kgbuild.records import DeviceKind, Document, Mention
 
 _REACH = 40
 _MOST_WORDS = 5
@@ -43,11 +43,12 @@ _KIND_OF_NOUN: dict[str, DeviceKind] = {
 }
 
 
-def read_unknown_device(document: Document, span: Span) -> DeviceMatch | None:
+def read_unknown_device(document: Document, mention: Mention) -> DeviceMatch | None:
     """The device at the model's span, if it has a model number and a brand, a noun or a count to bear it out.
 
     The model also calls Colab, clusters and cloud instances devices; they fail this test.
     """
+    span = mention.span
     left, right = document.sentences[document.sentence_index(span[0])]
     left, right = max(left, span[0] - _REACH), min(right, span[1] + _REACH)
     window = _TRADE_MARK.sub(lambda mark: " " * len(mark[0]), document.text[left:right])
@@ -62,7 +63,8 @@ def read_unknown_device(document: Document, span: Span) -> DeviceMatch | None:
         ):
             noun = _NOUN_AFTER.match(document.text, end)
             device = _device(name[0].split(), noun[1].lower() if noun else "")
-            if device.vendor or noun or _COUNT_BEFORE.search(document.text, left, start):
+            signs = bool(device.vendor) + bool(noun) + bool(_COUNT_BEFORE.search(document.text, left, start))
+            if signs + mention.accepted >= 2:
                 return DeviceMatch((start, end), device, certain=True)
     return None
 

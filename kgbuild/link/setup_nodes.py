@@ -1,0 +1,74 @@
+"""Nodes times devices: "4 nodes with 8 GPUs each" is 32, and so is "32 GPUs on 4 nodes"."""
+
+import re
+
+from kgbuild.link.passages import Match, Passage, any_of
+from kgbuild.link.quantities import COUNT_RANGE, TIMES, Count, read_count
+from kgbuild.link.setup_phrases import NODE_NOUN, Phrase
+
+_MOST_IN_ONE_NODE = 8  # so "4 nodes with 32 GPUs", with no "each", gives the total
+
+_ADJECTIVES = r"(?:(?!(?:on|in|of|per|for|and|with|to|gpus|epochs|steps)\b)[\w.-]{1,25} ){0,4}?"
+_NODES = re.compile(
+    rf"(?<![\w.-])(?P<count>{COUNT_RANGE})"
+    rf"(?:-node\b|(?: ?{TIMES})? {_ADJECTIVES}(?:{NODE_NOUN}e?s\b|dgx-\d|(?P<singular>{NODE_NOUN})\b))"
+)
+_HOLDING = any_of(
+    r"with, of, has, have, having, had, contain\w*, compris\w+, featur\w+, host\w+, hous\w+, using, "
+    r"includ\w+, each, and"
+)
+_HOLDS = re.compile(rf"[^;]{{0,70}}?(?:\b{_HOLDING}|{TIMES}|[(,:]) ?(?:up to )?\Z")
+_EACH_BEFORE = re.compile(rf"\b(?:each|every|per[ -]{NODE_NOUN})\b(?! (?:model|run|experiment|job|task))")
+_EACH_NODE = re.compile(
+    rf"\b(?:each|every|per)[ -](?:[\w-]+ ){{0,2}}{NODE_NOUN}\b|(?<=\. )each (?:is|was|has|had|of)\b"
+)
+_EACH_AFTER = re.compile(
+    rf"[^.;,]{{0,30}}?(?:\bper|/|\b(?:on|in|for) each) ?{NODE_NOUN}\b|\)? each(?=[.,;)]| for| and|\Z)"
+)
+_TOTAL_BEFORE = re.compile(r"(?:\btotal(?:l?ing| of)?|\bi\.e\.,?|\bin all,?|=) ?\(?\Z")
+_TOTAL_AFTER = re.compile(r",? (?:in total|total|in all|altogether)\b(?! (?:experiments|batch|of|our|the))")
+
+
+def is_total(sentence: Passage, phrase: Phrase) -> bool:
+    start, end = phrase.span
+    says_so = sentence.before(_TOTAL_BEFORE, start, reach=15) or sentence.after(_TOTAL_AFTER, end)
+    return bool(phrase.count_span and says_so)
+
+
+def multiply_by_nodes(phrase: Phrase, sentence: Passage, neighbourhood: Passage) -> None:
+    """The neighbourhood adds a sentence on each side, for "We used 4 nodes. Each node has 8 GPUs."."""
+    if not phrase.count or phrase.sighting.slice_cores or is_total(sentence, phrase):
+        return
+    start, end = (phrase.count_span or phrase.span)[0], phrase.span[1]
+    nodes, marks = phrase.nodes, []
+    if nodes is None and (match := _nodes_that_hold(start, end, sentence, neighbourhood)):
+        nodes, marks = read_count(match["count"]), [match.span("count")]
+    says_each = sentence.before(_EACH_BEFORE, start, reach=90) or sentence.after(_EACH_AFTER, end)
+    if nodes and (says_each or not _looks_like_total(phrase.count, nodes)):
+        phrase.count = phrase.count.times(nodes)
+        phrase.marks.extend(marks)
+
+
+def _looks_like_total(count: Count, nodes: Count) -> bool:
+    return count.most > _MOST_IN_ONE_NODE and count.most % nodes.most == 0
+
+
+def _nodes_that_hold(start: int, end: int, sentence: Passage, neighbourhood: Passage) -> Match | None:
+    before = _find_nodes(sentence, sentence.start, start)
+    if before and _HOLDS.match(sentence.lower, before[-1].end(), start):
+        return before[-1]
+    if not (sentence.after(_EACH_AFTER, end) or sentence.before(_EACH_NODE, start, reach=150)):
+        return None
+    candidates = [
+        *reversed(before),
+        *_find_nodes(sentence, end, sentence.end),
+        *reversed(_find_nodes(neighbourhood, neighbourhood.start, sentence.start)),
+        *_find_nodes(neighbourhood, sentence.end, neighbourhood.end),
+    ]
+    return next(iter(candidates), None)
+
+
+def _find_nodes(passage: Passage, start: int, end: int) -> list[Match]:
+    """The number in "a 64 core machine" counts no machines."""
+    matches = _NODES.finditer(passage.lower, start, end)
+    return [match for match in matches if not match["singular"] or read_count(match["count"]) == (1, 1)]
