@@ -1,0 +1,126 @@
+"""Answers a question in English with papers, each with the sentence that proves it.
+
+The steps: ask_tokens and ask_phrases find the question's conditions, ask_logic joins them,
+ask_cypher writes their query, and ask_evidence picks each paper's sentence.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from kgbuild.link.catalogue import Catalogue, load_catalogue
+from kgbuild.query.ask_conditions import (
+    EVERY_PAPER,
+    UNKNOWN,
+    Condition,
+    Hardware,
+    Joined,
+    Leaf,
+    Text,
+    Tool,
+    Year,
+    join,
+    leaves,
+    rewrite,
+)
+from kgbuild.query.ask_evidence import Proof, proofs
+from kgbuild.query.ask_graph import AskedGraph, Row
+from kgbuild.query.ask_hints import near_name
+from kgbuild.query.ask_logic import read_question
+from kgbuild.records import Papers, Table
+
+_COLUMNS = ("id", "title", "year", "matched", "evidence", "page", "source")
+
+
+def ask(papers: Papers, question: str, *, neo4j: bool = False, explain: bool = False) -> Table:
+    """One row a paper. The notes say how the question was read, and what the answer may miss."""
+    catalogue = load_catalogue(papers.directory / "catalogues")
+    graph = AskedGraph(papers, neo4j=neo4j)
+    condition = read_question(question, catalogue, graph)
+    found = {row["id"]: row for row in graph.find_papers(condition)}
+
+    proof_of = proofs(graph, condition, found)
+    rows = [row | proof_of.get(row["id"], Proof())._asdict() for row in _best_first(graph, condition, found)]
+    notes = [
+        "Read as: every paper." if condition == EVERY_PAPER else f"Read as: papers that {condition}.",
+        *([f"Cypher:\n{graph.statement(condition)}"] if explain else []),
+        *_notes_on_unknowns(graph, condition, found),
+        *_notes_on_words(graph, condition, found, catalogue),
+        *graph.notes,
+    ]
+    return Table(_COLUMNS, tuple({name: row[name] for name in _COLUMNS} for row in rows), tuple(notes))
+
+
+def _best_first(graph: AskedGraph, condition: Condition, found: dict[str, Row]) -> list[Row]:
+    """By the relevance of the text if the question has words to search, then the newest."""
+    searches = [graph.search(leaf) for leaf in leaves(condition) if isinstance(leaf, Text)]
+
+    def order(row: Row) -> tuple[float, int, str]:
+        return -sum(scores.get(row["id"], 0) for scores in searches), -(row["year"] or 0), row["id"]
+
+    return sorted(found.values(), key=order)
+
+
+def _notes_on_unknowns(graph: AskedGraph, condition: Condition, found: Collection[str]) -> Iterator[str]:
+    """How many papers might belong in the answer, but do not give the detail that would tell."""
+    for leaf in dict.fromkeys(leaves(condition)):
+        for doubt, words in _doubts(leaf):
+            if more := _count_more(graph, _swapped(condition, leaf, doubt), found):
+                yield f"Not listed: {_papers(more)} that {words[more > 1]}."
+
+
+def _doubts(leaf: Leaf) -> Iterator[tuple[Condition, tuple[str, str]]]:
+    """The leaf with one of its details unknown, and that in words, for one paper and for several."""
+
+    def words(name: str, detail: str) -> tuple[str, str]:
+        return f"names {name} and gives no {detail}", f"name {name} and give no {detail}"
+
+    if isinstance(leaf, Hardware):
+        name = leaf.noun if leaf.device else f"some {leaf.noun}"
+        if leaf.memory and leaf.memory != UNKNOWN:
+            yield replace(leaf, memory=UNKNOWN), words(name, "size")
+        if leaf.count:
+            yield replace(leaf, count=UNKNOWN), words(name, "count")
+    elif isinstance(leaf, Tool) and leaf.version:
+        yield replace(leaf, version=UNKNOWN), words(leaf.name, "version")
+    elif isinstance(leaf, Year):
+        yield Year(UNKNOWN), ("has no year", "have no year")
+
+
+def _notes_on_words(
+    graph: AskedGraph, condition: Condition, found: Collection[str], catalogue: Catalogue
+) -> Iterator[str]:
+    for leaf in dict.fromkeys(leaves(condition, negated_too=True)):
+        if isinstance(leaf, Text) and not graph.search(leaf):
+            for phrase in leaf.phrases:
+                if not graph.holds(phrase):
+                    name = near_name(phrase, catalogue)
+                    yield f'No paper says "{phrase}".' + (f" Did you mean {name}?" if name else "")
+        elif isinstance(leaf, Tool) and leaf.id and not catalogue.names.lookup(leaf.name):
+            if more := _count_more(graph, _swapped(condition, leaf, Text((leaf.name,))), found):
+                yield f"{leaf.name} is in no catalogue. In double quotes, as a word, it finds {_papers(more)} more."
+        elif isinstance(leaf, Hardware) and not found:
+            yield from _note_on_size(leaf)
+
+    # A word that was meant as grammar, and taken for a topic, would shrink the answer unseen.
+    if {Text} < {type(leaf) for leaf in leaves(condition)} and isinstance(condition, Joined):
+        rest = [part for part in condition.parts if not isinstance(part, Text)]
+        if condition.word == "AND" and (more := _count_more(graph, join("AND", rest), found)):
+            yield f"Not listed: {_papers(more)} that would match but for the words searched in the text."
+
+
+def _note_on_size(hardware: Hardware) -> Iterator[str]:
+    sizes = hardware.device.memory_sizes_gb if hardware.device else ()
+    if sizes and hardware.memory and hardware.memory.single and float(hardware.memory.single) not in sizes:
+        yield f"The catalogue has {hardware.noun} with {' or '.join(f'{size:g}' for size in sizes)} GB."
+
+
+def _swapped(condition: Condition, old: Leaf, new: Condition) -> Condition:
+    return rewrite(condition, lambda leaf: new if leaf == old else leaf)
+
+
+def _count_more(graph: AskedGraph, condition: Condition, found: Collection[str]) -> int:
+    return sum(row["id"] not in found for row in graph.find_papers(condition))
+
+
+def _papers(count: int) -> str:
+    return f"{count:,} paper{'s' * (count > 1)}"

@@ -1,0 +1,186 @@
+"""Splits a question into tagged tokens. Names are found by the catalogues that ingest uses."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any, NamedTuple, cast
+
+from kgbuild.errors import UsageError
+from kgbuild.link.catalogue import Catalogue
+from kgbuild.link.device_names import FORM_FACTOR
+from kgbuild.link.devices import Device, DeviceMatch
+from kgbuild.link.lexicon import NameMatch
+from kgbuild.link.quantities import MEMORY_SIZE, NUMBER_WORD, find_memory_sizes, number_value
+from kgbuild.query import ask_words
+from kgbuild.query.ask_conditions import ANY_KIND, Amount, Bound, Hardware, Text, Tool
+from kgbuild.records import DeviceKind, Span
+
+LONGEST_QUESTION = 500
+
+_PLAIN_MARKS = str.maketrans("‘’“”„‐‑–—−", '\'\'"""-----')
+_QUOTED = re.compile(r""""([^"]*)"|(?<!\w)'([^']+)'(?!\w)""")
+_NOT_A_WORD = r"(?![^\W_]|[-.'][^\W\d_])"  # the 8 of "8-bit" and the 7 of "7B" are no numbers
+_DIGITS = r"(?:\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)*)"
+_PATTERNS = {
+    "size": rf"{MEMORY_SIZE}|\d{{1,4}} ?gb(?=-\d)",
+    "year": rf"(?:199|20[0-3])\d(?![.,]?\d|\.x| ?[x×*]){_NOT_A_WORD}",
+    "number": rf"(?:{_DIGITS}k?|{NUMBER_WORD}|dozen)(?!\.?\d)(?:{_NOT_A_WORD}|(?=x(?![a-z]|\d+b)))",
+    "release": rf"(?:v\d\d?(?:\.\d+)*|\d+(?:\.\d+)*\.[x*]|r?20\d\d[ab]){_NOT_A_WORD}",
+    "counting": rf"(?:single|dual|quad|pair|multiple|multi|several){_NOT_A_WORD}",
+    "times": r"x(?![a-z]|-[a-z])|[×*]",
+    "form": rf"{FORM_FACTOR}(?![a-z])",
+    **ask_words.TAGS,
+    "word": r"[^\W_]+(?:[-._'][^\W_]+)*(?:\+\+|#)?",
+}
+_IGNORED = re.compile(r"(?:[ .?:_'®]|!(?![=\w])|(?<! )-|-(?!\w))")
+
+
+class Token(NamedTuple):
+    tag: str
+    text: str
+    value: Any = None
+
+
+def tokenize(question: str, catalogue: Catalogue) -> list[Token]:
+    if len(question) > LONGEST_QUESTION:
+        raise UsageError(f"the question has {len(question)} characters; the limit is {LONGEST_QUESTION}")
+    text = " ".join(unicodedata.normalize("NFKC", question.replace("™", "")).translate(_PLAIN_MARKS).split())
+    tokens: list[Token] = []
+    position = 0
+    for (start, end), name in _names(text, catalogue):
+        tokens += [*_words(text, position, start), name]
+        position = end
+    return [*tokens, *_words(text, position, len(text))]
+
+
+def hardware_of(device: Device, catalogue: Catalogue) -> Hardware:
+    """A name such as "Xeon" or "TPU v5", which the catalogue lists with no size, stands for its models too."""
+    has_models = device.kind in ("cpu", "tpu") or not any(map(str.isdigit, device.name))
+    is_family = has_models and not device.memory_sizes_gb and device in catalogue.hardware
+    kinds = frozenset({device.kind})
+    if is_family:
+        return Hardware(family=device.name, vendor=device.vendor, kinds=kinds)
+    return Hardware(device=device, vendor=device.vendor, kinds=kinds)
+
+
+def _names(text: str, catalogue: Catalogue) -> list[tuple[Span, Token]]:
+    """Quoted phrases and names. Of two that overlap the longer stays, and of two as long the one found first."""
+    found = [
+        *_quoted(text),
+        *_hardware_nouns(text, catalogue),
+        *((match.span, _device(text, match, catalogue)) for match in catalogue.hardware.find(text)),
+        *((match.span, tool) for match in catalogue.names.find(text) if (tool := _tool(text, match))),
+    ]
+    kept: list[tuple[Span, Token]] = []
+    for (start, end), token in sorted(found, key=lambda name: name[0][0] - name[0][1]):
+        if all(end <= left or right <= start for (left, right), _ in kept):
+            kept.append(((start, end), token))
+    return sorted(kept, key=lambda name: name[0])
+
+
+def _quoted(text: str) -> Iterator[tuple[Span, Token]]:
+    for match in _QUOTED.finditer(text):
+        phrase = match[0][1:-1].strip()
+        if not any(map(str.isalnum, phrase)):
+            raise UsageError(f"the quotes in {match[0]} hold no word; remove them")
+        yield match.span(), Token("condition", match[0], Text((phrase,)))
+
+
+def _hardware_nouns(text: str, catalogue: Catalogue) -> Iterator[tuple[Span, Token]]:
+    def find(pattern: str) -> Iterator[re.Match[str]]:
+        return re.finditer(
+            rf"(?:(?<![a-z])|(?<=\dx))(?:{pattern})(?:'s)?(?![a-wyz]|x[a-z])", text, re.IGNORECASE
+        )
+
+    for kinds, pattern in ask_words.KINDS.items():
+        hardware = Hardware(kinds=frozenset(cast("tuple[DeviceKind, ...]", kinds)))
+        # "GPU memory" and "per GPU" speak of a size.
+        for match in find(rf"(?<!per )(?:{pattern})(?! (?:memory|mem|v?ram)\b)"):
+            yield match.span(), Token("kind", match[0], hardware)
+    for match in find(f"(?P<series>{ask_words.SERIES})(?: series)?"):
+        series = match["series"]
+        yield (
+            match.span(),
+            Token("model", match[0], Hardware(family=series.upper() if len(series) == 3 else series.title())),
+        )
+    vendors = {device.vendor.lower(): device.vendor for device in catalogue.hardware if device.vendor}
+    for match in find(f"(?P<vendor>{'|'.join(map(re.escape, vendors))})"):
+        vendor = vendors[match["vendor"].lower()]
+        tag = "vendor" if vendor in ask_words.VENDORS_WITHOUT_NOUN else "maybe_vendor"
+        yield match.span(), Token(tag, match[0], Hardware(vendor=vendor))
+
+
+def _device(text: str, match: DeviceMatch, catalogue: Catalogue) -> Token:
+    written, hardware = text[slice(*match.span)], hardware_of(match.device, catalogue)
+    if match.slice_cores:
+        hardware = cast(Hardware, hardware.joined(Hardware(count=Amount.exactly(str(match.slice_cores)))))
+    has_other_meanings = not match.certain and (len(written) <= 2 or written.isalpha())  # L2, Titan
+    return Token("maybe_model" if has_other_meanings else "model", written, hardware)
+
+
+def _tool(text: str, match: NameMatch) -> Token | None:
+    (start, end), entry = match.span, match.entry
+    written = text[start:end]
+    if entry.category == "lookalike":
+        return Token("word", written) if " " in written else None
+    if match.needs_context:
+        in_compound = re.search(r"[a-zA-Z]-\Z", text[:start]) or re.match(r"-(?!based)[a-zA-Z]", text[end:])
+        if in_compound or re.fullmatch(ask_words.TAGS["link"], written):  # "X-ray", "evaluate"
+            return None
+    tool = Tool("Software" if entry.category == "software" else "Platform", entry.id, entry.name)
+    return Token("maybe_tool" if match.needs_context else "tool", written, tool)
+
+
+def _words(text: str, position: int, end: int) -> Iterator[Token]:
+    while position < end:
+        tag, value, match = _longest_match(text, position, end)
+        if match:
+            yield _token(tag, match[0], value)
+        elif not (match := _IGNORED.match(text, position)):
+            raise UsageError(
+                f"cannot place {text[position]!r} in the question; say it in words, or close the quote"
+            )
+        position = match.end()
+
+
+def _longest_match(text: str, position: int, end: int) -> tuple[str, str | None, re.Match[str] | None]:
+    candidates = [
+        *(("compare", comparison, pattern) for comparison, pattern in ask_words.COMPARISONS.items()),
+        *(("open_end", comparison, pattern) for comparison, pattern in ask_words.OPEN_ENDS.items()),
+        *((tag, None, pattern) for tag, pattern in _PATTERNS.items() if tag != "word"),
+    ]
+    matches = [
+        (tag, value, match)
+        for tag, value, pattern in candidates
+        if (match := re.compile(pattern, re.IGNORECASE).match(text, position, end))
+    ]
+    word = ("word", None, re.compile(_PATTERNS["word"]).match(text, position, end))
+    return max(matches, key=lambda found: found[2].end(), default=word)
+
+
+def _token(tag: str, text: str, value: Any) -> Token:
+    word = text.lower()
+    match tag:
+        case "size":
+            value = Amount.exactly(str(next(find_memory_sizes(text)).gigabytes))
+        case "number" | "year":
+            value = Amount.exactly(_digits(word))
+        case "release":
+            value = Amount.exactly(word.lstrip("vr").removesuffix(".x").removesuffix(".*"))
+        case "counting":
+            number = number_value(word)
+            value = Amount(((Bound("=", str(number)) if number else Bound(">", "1"),),))
+        case "purpose":
+            value = Hardware(purpose="training" if "training" in word else "inference")
+        case "device":
+            value = Hardware(kinds=ANY_KIND)
+    return Token(tag, text, value)
+
+
+def _digits(number: str) -> str:
+    if number == "dozen":
+        return "12"
+    if number[0].isalpha():
+        return str(number_value(number))
+    digits = number.replace(",", "")
+    return f"{float(digits[:-1]) * 1000:.0f}" if re.fullmatch(r"\d+(\.\d+)?k", digits) else digits
