@@ -22,7 +22,7 @@ def open_session() -> Iterator[neo4j.Session]:
     uri = _uri()
     try:
         with _driver(uri) as driver:
-            driver.verify_connectivity()  # fails at once, where a transaction would be retried for half a minute
+            driver.verify_connectivity()  # fails at once; a transaction would be retried for 30 s
             with driver.session(database=os.environ.get("NEO4J_DATABASE") or None) as session:
                 yield session
     except AuthError:
@@ -31,7 +31,7 @@ def open_session() -> Iterator[neo4j.Session]:
         ) from None
     except Neo4jError as error:
         raise KgbuildError(f"Neo4j at {uri} reports: {first_line(error)}") from None
-    except (DriverError, OSError):
+    except DriverError:
         raise KgbuildError(f"cannot reach Neo4j at {uri}; start the server, or correct NEO4J_URI") from None
 
 
@@ -45,6 +45,8 @@ def _uri() -> str:
         raise UsageError(f"set NEO4J_URI to the server's address, {_EXAMPLE}, and NEO4J_PASSWORD")
     if "@" in uri:  # messages quote the address, so it must hold no password
         raise UsageError("NEO4J_URI must hold no user or password; set NEO4J_USERNAME and NEO4J_PASSWORD")
+    if not uri.casefold().startswith(("bolt", "neo4j")):  # the driver would take Neo4j Browser's http:// too
+        raise _not_bolt(uri)
     return uri
 
 
@@ -56,4 +58,8 @@ def _driver(uri: str) -> neo4j.Driver:
             uri, auth=auth, connection_timeout=_CONNECT_SECONDS, telemetry_disabled=True
         )
     except (ConfigurationError, ValueError):
-        raise UsageError(f"NEO4J_URI is {uri!r}, which is no Bolt address; give one {_EXAMPLE}") from None
+        raise _not_bolt(uri) from None
+
+
+def _not_bolt(uri: str) -> UsageError:
+    return UsageError(f"NEO4J_URI is {uri!r}, which is no Bolt address; give one {_EXAMPLE}")

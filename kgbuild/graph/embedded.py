@@ -41,7 +41,8 @@ def write_ladybug(records: Iterable[PaperRecord], folder: Path) -> None:
     with tempfile.TemporaryDirectory(prefix="kgbuild-") as scratch:
         copies = _write_tables(records, Path(scratch))
         with open_ladybug(folder, read_only=False) as database, ladybug.Connection(database) as connection:
-            for statement in (*_table_definitions(), *copies):
+            # Outside a transaction, each COPY would end with a checkpoint of its own.
+            for statement in ("BEGIN TRANSACTION", *_table_definitions(), *copies, "COMMIT"):
                 connection.execute(statement)
 
 

@@ -79,10 +79,14 @@ def _known(properties: Mapping[str, Any]) -> dict[str, Any]:
 def _write_rdf(records: Iterable[PaperRecord], format: str, out: TextIO, base_iri: str | None) -> None:
     from pyoxigraph import RdfFormat, serialize
 
+    from kgbuild.graph.jsonld import write_jsonld
     from kgbuild.graph.rdf import triples
 
-    output: Any = _TextOutput(out)
-    serialize(triples(records, base_iri), output, RdfFormat.from_extension(format), prefixes=PREFIXES)
+    if format == "jsonld":
+        write_jsonld(triples(records, base_iri), out)
+    else:
+        output: Any = _TextOutput(out)
+        serialize(triples(records, base_iri), output, RdfFormat.from_extension(format), prefixes=PREFIXES)
 
 
 class _TextOutput:

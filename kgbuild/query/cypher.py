@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,10 +30,11 @@ _REFUSED_STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _REFUSED_CLAUSE = re.compile(
-    r"(?<![\w.:$])(?<!AS )(CREATE|MERGE|DELETE|SET|REMOVE|LOAD(?=\s++(?:FROM|WITH|CSV)\b))\b(?!\s*+[.,:)])",
+    r"(?<![\w.:$])(?<!AS )(CREATE|MERGE|DELETE|SET|REMOVE|LOAD(?=\s++(?:FROM|WITH|CSV)\b))\b(?![.,:)])",
     re.IGNORECASE,
 )
 _NODE_LABEL = re.compile(rf"\(\s*+\w*+\s*+:\s*+(?:{'|'.join(NODE_PROPERTIES)})\b")
+_UNDECODED_BYTE = re.compile("[\ud800-\udfff]")
 _PLAIN_TYPES = frozenset({str, int, bool, type(None)})
 
 
@@ -56,9 +58,7 @@ def run_cypher(
         columns, rows = _read_embedded(path, query, values)
     if len(set(columns)) < len(columns):
         raise UsageError("two columns of the Cypher query have the same name; rename one with AS")
-    return Table(
-        tuple(columns), tuple(dict(zip(columns, _json_row(row), strict=True)) for row in rows), notes
-    )
+    return Table(tuple(columns), _json_rows(columns, rows), notes)
 
 
 def parameter_names(query: str) -> set[str]:
@@ -84,6 +84,9 @@ def _check(query: str, parameters: Mapping[str, Any]) -> None:
         raise UsageError("the Cypher query has several statements; give one at a time")
     if refused := _REFUSED_STATEMENT.match(code) or _REFUSED_CLAUSE.search(code):
         raise UsageError(f"a Cypher query may only read the graph, so {refused[1].upper()} is refused")
+    texts = [query, *(value for value in parameters.values() if isinstance(value, str))]
+    if any(_UNDECODED_BYTE.search(text) for text in texts):
+        raise UsageError("the Cypher query or one of its values is not valid text; type it as UTF-8")
     # Ladybug would take a missing parameter for null.
     if missing := sorted(parameter_names(query) - parameters.keys()):
         raise UsageError(f"the Cypher query needs a value for ${missing[0]}")
@@ -119,21 +122,28 @@ def _one_line(error: Exception) -> str:
     return " ".join(str(error).partition('\n"')[0].split())
 
 
-def _json_row(row: Iterable[Any]) -> list[Any]:
-    return [value if type(value) in _PLAIN_TYPES else _json_value(value) for value in row]
+def _json_rows(columns: list[str], rows: list[list[Any]]) -> tuple[dict[str, Any], ...]:
+    named = tuple(dict(zip(columns, row, strict=True)) for row in rows)
+    for column in columns:
+        # Most columns need nothing, and a look at their types costs far less than a call for each value.
+        if not _PLAIN_TYPES.issuperset(map(type, map(itemgetter(column), named))):
+            for row in named:
+                row[column] = _json_value(row[column])
+    return named
 
 
 def _json_value(value: Any) -> Any:
     match value:
+        case None | str() | int():
+            return value
         case float():
             return value if math.isfinite(value) else None
         case Decimal():
             return int(value) if value == value.to_integral_value() else float(value)
         case list() | tuple():
-            return _json_row(value)
+            return [_json_value(item) for item in value]
         case {"_NODES": nodes, "_RELS": edges} | object(nodes=nodes, relationships=edges):
-            return {"nodes": _json_row(nodes), "edges": _json_row(edges)}
+            return {"nodes": _json_value(nodes), "edges": _json_value(edges)}
         case Mapping():  # a map, a node or an edge, less the bookkeeping, such as _ID or _digest
-            names = [name for name in value if not str(name).startswith("_")]
-            return dict(zip(map(str, names), _json_row(value[name] for name in names), strict=True))
+            return {str(name): _json_value(item) for name, item in value.items() if str(name)[:1] != "_"}
     return str(value)

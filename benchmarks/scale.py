@@ -1,0 +1,126 @@
+"""Rebuilds, exports and queries on generated paper records.
+
+    python -m benchmarks.scale 10000 100000
+
+Each step has a process of its own, so that its peak memory is its own. Times are CPU time over all threads.
+The records stream from a file: reading them from a store, and linking them, is not measured.
+"""
+
+import argparse
+import os
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import msgspec
+
+from kgbuild.graph.export import FORMATS, export
+from kgbuild.query.ask import ask
+from kgbuild.query.indexes import cypher_index, sparql_index
+from kgbuild.query.template_files import read_template, template_paths
+from kgbuild.query.templates import run_template
+from kgbuild.records import PaperRecord, Snapshot, Table
+from tests.fakes import FakePapers
+from tests.generated import generated_records
+
+HEADLINE = "papers using A100 40GB"
+# The commonest of each, which makes for the most rows.
+PARAMETERS = {"device": "a100", "software": "pytorch", "platform": "colab", "paper": "arxiv:000000003"}
+REPEATS = 5
+
+Results = dict[str, str]
+
+
+class PapersOnDisk(FakePapers):
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        with (self.directory / "records.jsonl").open("rb") as lines:
+            yield Snapshot(self.version(), map(msgspec.json.Decoder(PaperRecord).decode, lines))
+
+
+def main() -> None:
+    steps = {
+        "Cypher index": cypher_index,
+        "SPARQL index": sparql_index,
+        **{f"export {format}": partial(export_to_nowhere, format) for format in FORMATS},
+    }
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("sizes", type=int, nargs="+", help="numbers of papers")
+    parser.add_argument(
+        "--queries-only", action="store_true", help="leave out the exports and the SPARQL index"
+    )
+    options = parser.parse_args()
+    chosen = dict(list(steps.items())[:1]) if options.queries_only else steps
+    columns = {f"{size:,} papers": measure_size(size, chosen) for size in options.sizes}
+    print("| |", " | ".join(columns), "|")
+    print("|---" * (len(columns) + 1) + "|")
+    for name in next(iter(columns.values())):
+        print(f"| {name} |", " | ".join(results[name] for results in columns.values()), "|")
+
+
+def measure_size(n_papers: int, steps: dict[str, Callable[[Any], object]]) -> Results:
+    results: Results = {}
+    with (
+        tempfile.TemporaryDirectory(prefix="kgbuild-scale-") as folder,
+        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh_process,
+    ):
+        papers = PapersOnDisk(Path(folder))
+        with (papers.directory / "records.jsonl").open("w", encoding="utf-8") as out:
+            export(generated_records(n_papers), "jsonl", out)
+        for name, step in steps.items():
+            results[name] = fresh_process.submit(measure_step, step, papers).result()
+            print(f"{n_papers:,} papers, {name}: {results[name]}", file=sys.stderr)
+        return results | fresh_process.submit(measure_queries, papers).result()
+
+
+def export_to_nowhere(format: str, papers: PapersOnDisk) -> None:
+    with papers.snapshot() as snapshot, Path(os.devnull).open("w", encoding="utf-8", newline="") as out:
+        export(snapshot.records, format, out)
+
+
+def measure_step(step: Callable[[Any], object], papers: PapersOnDisk) -> str:
+    start = time.process_time()
+    step(papers)
+    peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+        1 if sys.platform == "darwin" else 1024
+    )
+    return f"{time.process_time() - start:.1f} s, {peak_bytes / 1e6:,.0f} MB"
+
+
+def measure_queries(papers: PapersOnDisk) -> Results:
+    results = {
+        f'ask "{HEADLINE}"': measure_query(partial(ask, papers, HEADLINE)),
+        "`papers-using-device`, 40 GB": measure_query(
+            partial(run_template, papers, "papers-using-device", {"device": "a100", "memory_gb": 40})
+        ),
+    }
+    for name, path in template_paths(None).items():
+        required = [parameter.name for parameter in read_template(path).parameters if parameter.required]
+        parameters = {key: PARAMETERS[key] for key in required}
+        results[f"`{name}`"] = measure_query(partial(run_template, papers, name, parameters))
+    return results
+
+
+def measure_query(query: Callable[[], Table]) -> str:
+    n_rows = len(query())  # also warms the process
+    seconds = []
+    for _ in range(REPEATS):
+        start = time.process_time()
+        query()
+        seconds.append(time.process_time() - start)
+    return f"{median(seconds) * 1000:,.0f} ms, {n_rows:,} rows"
+
+
+if __name__ == "__main__":
+    main()
