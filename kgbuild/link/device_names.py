@@ -32,12 +32,12 @@ GAP = r"(?: ?\( ?(?:r|tm) ?\)| ?[®™])?(?:[_‐‑–-] ?| [-–]? ?)?"
 # "A-100" and "Tesla V 100" are names, but "a 100" is an article and a number.
 _GAP_AFTER_LETTER = r"(?:[‐‑-]|(?<=(?:esla|idia) .) )?"
 
-_PART = re.compile(r"[^\W\d_]+|\d+|[^\w\s‐‑–®™-]")
-_TRADE_MARK = re.compile(r"\( ?(?:r|tm) ?\)")
+_PART = re.compile(r"[^\W\d_]+|\d+|[^\w\s‐‑–-]")
+TRADE_MARK = re.compile(r"\( ?(?:r|tm) ?\)|[®™]", re.IGNORECASE)
 
 
 def name_parts(name: str) -> list[str]:
-    return _PART.findall(_TRADE_MARK.sub("", lower_case(name)))
+    return _PART.findall(TRADE_MARK.sub("", lower_case(name)))
 
 
 def spelling_key(name: str) -> str:

@@ -39,7 +39,8 @@ _NOUN_AFTER = re.compile(
 _VARIANT = re.compile(rf"{GAP}(?:[rg]tx )?(ti|super|xtx?)s?\b")
 _CPU_NUMBER = re.compile(
     rf"(?:{GAP}(?:cpu|processor|scalable)){{0,2}}{GAP}\(?(?:(?P<series>e[357]|w[3579]?|d|l|x){GAP})?"
-    rf"(?P<number>\d{{3,5}}(?!\d| ?[gm]hz| ?gb)[a-z]{{0,2}}?\d?|\d[a-z]\d\d)(?: ?(?P<revision>v\d))?s?(?![a-z\d])"
+    rf"(?P<number>\d{{3,5}}(?!\d| ?[gm]hz| ?gb)[a-z]{{0,2}}?\d?|\d[a-z]\d\d)"
+    r"(?: ?(?P<revision>v\d))?s?(?![a-z\d])"
 )
 # "v3-8", which may stand on either side of "TPU" and is the only part of the name that gives the generation.
 _TPU_SLICE = re.compile(
@@ -90,6 +91,12 @@ class DeviceCatalogue:
     def __len__(self) -> int:
         return len(self._devices)
 
+    def narrowed_to(self, text: str) -> Self:
+        """Only the devices that this short text could name, whose pattern is far quicker to compile."""
+        letters = spelling_key(text)
+        kept = {device for key, device in self._by_key.items() if key in letters or device.kind == "tpu"}
+        return type(self)({key: device for key, device in self._by_key.items() if device in kept})
+
     def find(self, text: str) -> list[DeviceMatch]:
         """Every name in the text that could be a device, in order and without overlaps."""
         lower = lower_case(text)
@@ -135,7 +142,7 @@ class DeviceCatalogue:
 
 
 def _start_of_brand(lower: str, start: int, device: Device) -> int | None:
-    """Where the brand words before a model number begin, or None if they are another vendor's: a Huawei P40."""
+    """Where the brand words before a model number begin, or None for another vendor's: a Huawei P40."""
     words = _BRAND_BEFORE.search(lower, max(0, start - _REACH), start)
     if not words:
         return start

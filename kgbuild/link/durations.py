@@ -61,8 +61,8 @@ _PEOPLE_OR_BENCH = re.compile(
     r"\b"
     + any_of(
         r"annotat, participant, (?:crowd)?workers?\b, raters?\b, volunteer, patient, subjects?\b, listener, "
-        r"students\b, experts?\b, humans?\b, manual, paid, wage, interview, session, hits?\b, incubat, cultured, "
-        r"mice, rats\b, animals?\b, stirred, centrifug, °c, forecast, horizon"
+        r"students\b, experts?\b, humans?\b, manual, paid, wage, interview, session, hits?\b, incubat, "
+        r"cultured, mice, rats\b, animals?\b, stirred, centrifug, °c, forecast, horizon"
     )
 )
 
@@ -144,7 +144,7 @@ def _is_under_heading(lower: str, offset: int) -> bool:
 
 
 def _in_columns(lower: str) -> Iterator[TimeSpan]:
-    """The numbers under a last heading that gives their unit: "Training time (h)". Other cells can't be told apart."""
+    """The numbers under a heading such as "Training time (h)". Only a last column is easy to pick out."""
     for heading in _LAST_COLUMN.finditer(lower):
         if not _TIME_HEADING.search(lower, max(0, heading.start() - 15), heading.end()):
             continue

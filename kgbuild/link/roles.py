@@ -19,7 +19,7 @@ def _cue(choices: str) -> Pattern:
 _CLAUSE_BREAK = re.compile(
     r";(?![^(\[]{0,150}[)\]])"
     r"|,? (?:whereas|but|while|whilst|although|though)(?= )(?! also| not\b| \w+ing\b)"
-    r"|,(?: and| so)?(?= we\b)"
+    r"|,(?: and| so)?(?= (?:we|our)\b)"
 )
 
 # Who is speaking of whom.
@@ -33,26 +33,34 @@ _REPORTING = any_of("report, estimate, show, find, found, analy[sz]e, claim") + 
 _DOING = (
     r"(?:(?:also|have|has|had|who|first|originally) )?"
     + any_of(
-        "use, (?:pre-?)?train, fine-?tune, employ, utili[sz]e, implement, propose, introduce, develop, present, "
-        "buil[dt], spen[dt], evaluate, leverage, release, ran"
+        "use, (?:pre-?)?train, fine-?tune, employ, utili[sz]e, implement, propose, introduce, develop, "
+        "present, buil[dt], spen[dt], evaluate, leverage, release, ran"
     )
     + "(?:s|d|ed)?"
 )
 _OTHERS = _cue(
     rf"they (?:{_DOING}|{_REPORTING}), {_CITED_AUTHORS} (?:{_DOING}|{_REPORTING}|runs?|needs?|requires?), "
-    rf"\d+\],? ?(?:that |which |who )?{_REPORTING}(?= that| the| an? ), (?:the|its|their) (?:original )?authors, "
+    rf"\d+\],? ?(?:that |which |who )?{_REPORTING}(?= that| the| an? ), "
+    "(?:the|its|their) (?:original )?authors, "
     r"(?:prior|previous|earlier|existing|recent|past|related|concurrent|other|most|many) (?:\w+ )?"
     "(?:works?|stud(?:y|ies)|research|researchers|papers?|approaches|efforts|authors|literature), "
-    r"the original (?:[\w-]+ )?(?:paper|work|study|publication|model|setup), originally, "
+    r"the original (?:[\w-]+ )?(?:paper|work|study|publication|model|setup), originally, reportedly, "
     r"their (?:[\w-]+ )?(?:models?|work|paper|experiments?|method|approach|system|setup|training)"
 )
 _FOLLOWING = _cue(
     "following, as in, as per, similar(?:ly)? to, same, consistent with, in line with, based on, like"
 )
 _CREDITED_AFTER = re.compile(
-    r"[^,;]{0,40}? (?:(?:used|reported|required|needed|employed) (?:in|by) (?!(?i:this|our|the|all|tab|fig|sec))"
+    r"[^,;]{0,40}? (?:(?:used|reported|required|needed|employed) (?:in|by) "
+    r"(?!(?i:this|our|the|all|tab|fig|sec))"
     rf"|(?<!as )(?:in|by|of) (?:[A-Z]\w+ )?{_CITED_AUTHORS})"
 )
+_COMPARISON = _cue(r"than, compared (?:to|with), versus, vs\.?, against")
+# "X was trained on 64 GPUs (Ames, 2020)". After a tool's name, a citation only describes the tool.
+_SOURCE_AFTER = re.compile(
+    r"(?: \w+)? [GT]PUs(?: for [\w .]{1,20}?)? ?(?:\([^()]{0,60}(?:19|20)\d\d[a-z]?\)|\[[\d, ]{1,12}\])"
+)
+_OWN_SUBJECT = _cue("experiments?, models, all, each, the model, training (?:is|was)")
 
 # Use that is denied, or only possible.
 _WITHOUT = any_of(
@@ -76,10 +84,11 @@ _NEGATED_AFTER = re.compile(
     r"(?: [\w-]+){0,2}? (?:is|are|was|were) (?:not (?:used|available|needed|required|tested)|unavailable)"
 )
 _HYPOTHETICAL = _cue(
-    "would(?! like), might, (?<!we )could(?! only| not| take| be up), (?-i:may), should, in (?:the )?future, "
-    "future (?:work|research|versions?|stud(?:y|ies)), (?:plan|intend|hope|expect)s? to, hypothetical(?:ly)?, "
-    "suppose, if (?:one|you|we had|we were), recommend(?:s|ed)?, (?:one|users?|researchers|practitioners) can, "
-    r"(?:can|will) (?:also|easily|readily|even|fit), equivalent (?:to|of), compatible with, comparable to, "
+    "would(?! like), might, (?<!we )could(?! only| not| take| be up), (?-i:may), should, "
+    "in (?:the )?future, future (?:work|research|versions?|stud(?:y|ies)), "
+    "(?:plan|intend|hope|expect)s? to, hypothetical(?:ly)?, suppose, if (?:one|you|we had|we were), "
+    "recommend(?:s|ed)?, (?:one|users?|researchers|practitioners) can, "
+    "(?:can|will) (?:also|easily|readily|even|fit), equivalent (?:to|of), compatible with, comparable to, "
     r"can be (?:\w+ly )?(?:ported|deployed|integrated|extended|applied|adapted|replaced|combined)"
 )
 _DESIGN_GOAL = _cue("so that, such that, to ensure, to make sure, in order")
@@ -103,10 +112,10 @@ _OPENING_SECTION = _cue("introduction, background, motivation")
 
 # Use that is stated.
 _DONE = any_of(
-    "used, (?:pre-?)?trained, fine-?tuned, run, ran, conducted, performed, done, carried, executed, implemented, "
-    "measured, computed, calculated, evaluated, tested, employed, utili[sz]ed, built, analy[sz]ed, processed, "
-    "obtained, generated, written, made, distributed, benchmarked, timed, created, extracted, tokeni[sz]ed, "
-    "hosted, deployed, optimi[sz]ed, completed"
+    "used, (?:pre-?)?trained, fine-?tuned, run, ran, conducted, performed, done, carried, executed, "
+    "implemented, measured, computed, calculated, evaluated, tested, employed, utili[sz]ed, built, "
+    "analy[sz]ed, processed, obtained, generated, written, made, distributed, benchmarked, timed, created, "
+    "extracted, tokeni[sz]ed, hosted, deployed, optimi[sz]ed, completed"
 )
 _WORK_DONE = _cue(
     rf"(?:is|are|was|were|been)(?: \w+ly| all| then| also| both| each)? {_DONE}, "
@@ -114,8 +123,9 @@ _WORK_DONE = _cue(
 )
 _USE_VERB = _cue(
     r"us(?:e[ds]?|ing), utili[sz]\w+, employ\w*, (?:pre-?|re-?)?train(?:s|ed|ing)?, fine-?tun\w+, "
-    r"r[au]n(?:s|ning)?, implement\w*, conduct\w*, perform(?:ed)?, adopt\w*, appl(?:y|ied), leverag\w+, buil[dt], "
-    "rel(?:y|ied), took, takes?, evaluated?, measured?, computed?, based on, equipped, experiments?, via"
+    r"r[au]n(?:s|ning)?, implement\w*, conduct\w*, perform(?:ed)?, adopt\w*, appl(?:y|ied), leverag\w+, "
+    "buil[dt], rel(?:y|ied), took, takes?, evaluated?, measured?, computed?, based on, equipped, "
+    "experiments?, via"
 )
 
 
@@ -167,7 +177,10 @@ def _is_credited_to_others(clause: Clause) -> bool:
     others, authors = _last_end(_OTHERS, clause.before), _last_end(_AUTHORS, clause.before)
     if others > authors:
         return not _FOLLOWING.search(clause.before[:others]) and not _AUTHORS.search(clause.after)
-    return not authors and bool(_CREDITED_AFTER.match(clause.after)) and not _WORK_DONE.search(clause.before)
+    if _CREDITED_AFTER.match(clause.after):
+        is_own = authors or _WORK_DONE.search(clause.before)
+        return not is_own or bool(_COMPARISON.search(clause.before[-40:]))
+    return not authors and bool(_SOURCE_AFTER.match(clause.after)) and not _OWN_SUBJECT.search(clause.before)
 
 
 def _is_background(clause: Clause, section: str, work_done: bool) -> bool:

@@ -25,8 +25,8 @@ _RESPECTIVELY = re.compile(r"(?:(?!gpu|tpu)[^;]){0,90}?respectively")
 _COUNT_AND_BEFORE = re.compile(rf"(?<![\w.=-])(?<!size )(?<!of )(?P<count>{COUNT}) and \Z")
 _COUNT_AND_ADJECTIVES = re.compile(
     rf"(?P<count>{COUNT_RANGE})(?: ?{TIMES})?"
-    r"(?: (?!(?:on|in|of|with|and|or|for|using|per|to|at|an?|the|node|machine|server|core) )[a-z][\w-]*(?<!s))"
-    r"{1,2} \Z"
+    r"(?: (?!(?:on|in|of|with|and|or|for|using|per|to|at|an?|the|node|machine|server|core) )"
+    r"[a-z][\w-]*(?<!s)){1,2} \Z"
 )
 
 
@@ -194,7 +194,7 @@ def _split_respectively(sentence: Passage, phrase: Phrase) -> list[Phrase]:
 def _bind_memory_nearby(
     document: Document, lower: str, phrase: Phrase, following: Phrase | None, model_sizes: Sequence[Span]
 ) -> None:
-    """Look on to the end of the next sentence, or to the next named device. The model counts in this one only."""
+    """Look on to the end of the next sentence, or to the next named device."""
     sentence = Passage.around(document, lower, phrase.span)
     end = _with_neighbours(document, sentence).end
     if following and following.sighting.device:

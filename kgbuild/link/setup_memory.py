@@ -14,6 +14,7 @@ MEMORY_LIST = rf"(?:(?:{MEMORY_SIZE}|(?<![\w.])\d{{1,3}})(?: ?[/–-] ?| or | an
 
 _LARGEST_CARD_GB = 96  # for a device of unknown size, more "memory" than this is the machine's
 _ROUNDING = 1.2
+_MISREMEMBERED = 1.4  # as in "an RTX 2080 with 11 GB", which has 8
 
 _HEDGE = any_of("an?, about, around, approximately, roughly, nearly, close to, up to, only, mix of, either")
 _ABOUT = rf"(?:{_HEDGE} |[~∼≈] ?){{0,2}}"
@@ -22,19 +23,22 @@ _HAVING = any_of(
     "containing, (?:is |are )?equipped with, comes with"
 )
 _OWN_MEMORY = any_of(
-    r"v-?ram, gram, hbm\w{0,3}, gddr\w{0,3}, (?:gpu|video|graphics?|device|on-?board|dedicated) (?:memory|ram)"
+    r"v-?ram, gram, hbm\w{0,3}, gddr\w{0,3}, "
+    "(?:gpu|video|graphics?|device|on-?board|dedicated) (?:memory|ram)"
 )
+_UNIT = any_of("gpu, card, device, accelerator, core, chip")
 _LINK = re.compile(
-    rf"\)?(?:[ ,(]{{1,3}}(?:(?:each|all|both|which|that) ){{0,2}}{_HAVING}|(?P<listed>,? and|,)|[ :(]{{1,2}}) ?"
+    rf"\)?(?:[ ,(]{{1,3}}(?:(?:each|all|both|which|that) ){{0,2}}{_HAVING}"
+    r"|(?P<listed>,? and|,)|[ :(]{1,2}) ?"
     rf"{_ABOUT}(?P<label>(?:{_OWN_MEMORY}|memory|ram|capacity)(?: size| capacity)?(?: of|:| is)? {_ABOUT})?"
     rf"(?P<sizes>{MEMORY_LIST})"
 )
 _OWN_AFTER = re.compile(
-    rf"\)? (?:of )?(?:{_OWN_MEMORY}|(?:memory |ram )?(?:each\b|(?:per|for each|on each) (?:gpu|card|device)))"
+    rf"\)? (?:of )?(?:{_OWN_MEMORY}|(?:memory |ram )?(?:each\b|(?:per|for each|on each) {_UNIT}))"
 )
 _OWN_BEFORE = re.compile(
     rf"(?:{_OWN_MEMORY}(?: size| capacity)?(?: of| is| was|:)?"
-    rf"|\b(?:(?:each|every|the|these|all|both) (?:of the |of these )?{any_of('gpu, card, device, accelerator')}s?"
+    rf"|\b(?:(?:each|every|the|these|all|both) (?:of the |of these )?{_UNIT}s?"
     rf"|each(?: one| of them)?) {_HAVING}) {_ABOUT}(?:memory (?:size |capacity )?of {_ABOUT})?\Z"
 )
 _OTHER_AFTER = re.compile(
@@ -48,8 +52,8 @@ _RAM_AFTER = re.compile(r" (?:of )?ram\b")
 _USAGE = re.compile(
     r"\b"
     + any_of(
-        "occup, consum, requir, peak, usage, need, exceed, less than, more than, at least, fit, under, within, "
-        "took, take, reduc, total, limit"
+        "occup, consum, requir, peak, usage, need, exceed, less than, more than, at least, fit, under, "
+        "within, took, take, reduc, total, limit"
     )
 )
 
@@ -60,7 +64,7 @@ class Memory(NamedTuple):
 
 
 def memory_beside(passage: Passage, span: Span, sighting: DeviceSighting) -> Memory | None:
-    """The memory in a MEMORY_LIST that touches the name. It stands as written, even if no such card exists."""
+    """The memory in a MEMORY_LIST that touches the name. It stands even if no such card exists."""
     sizes = tuple(number_value(number) for number in re.findall(r"\d+(?:\.\d+)?", passage[span]))
     if len(sizes) > 1 and not all(is_real_size(size, sighting) for size in sizes):
         # In "batch size 8 and 40GB A100s" or "A100 40GB, 256GB RAM", only the nearer size is the card's.
@@ -84,7 +88,7 @@ def memory_after(passage: Passage, offset: int, sighting: DeviceSighting) -> Mem
     if link["listed"]:  # "an RTX 3090 and 64 GB of memory" describes a machine
         is_ram = passage.after(_RAM_AFTER, memory.span[1]) or "ram" in label
         return memory if is_real_size(size, sighting) and not is_ram else None
-    return memory if size <= _ROUNDING * largest else None
+    return memory if size <= _MISREMEMBERED * largest else None
 
 
 def memory_nearby(passage: Passage, sighting: DeviceSighting, model_spans: Sequence[Span]) -> Memory | None:

@@ -1,4 +1,4 @@
-"""From phrases to distinct set-ups: "4 GPUs" takes a name, and a repeat joins the set-up that says the most."""
+"""From phrases to distinct set-ups: "4 GPUs" takes a name, and a repeat joins a fuller set-up."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from kgbuild.link.devices import Device
+from kgbuild.link.passages import any_of
 from kgbuild.link.quantities import Count, nominal_size
 from kgbuild.link.roles import clause_around, stance_of
 from kgbuild.link.setup_phrases import Phrase
@@ -19,12 +20,14 @@ _WORK = re.compile(
     r"|t(?:ook|akes?)\b|\bus(?:ed?|ing)\b",
     re.IGNORECASE,
 )
-_RAN_ON = re.compile(
-    r"\b(?:on|using|use[ds]?|use of|with|across|over|utili[sz]\w+|employ\w*|via|has|had|have|by|into|requires?)"
-    r"(?: (?:an?|the|only|just|same|our|one|multiple|several|both|up to|a total of|cpus? and|cluster of)){0,3}"
-    r" \(?\Z",
-    re.IGNORECASE,
+_BY_MEANS_OF = any_of(
+    r"on, using, use[ds]?, use of, with, across, over, utili[sz]\w+, employ\w*, via, has, had, have, by, "
+    "into, requires?"
 )
+_DETERMINER = any_of(
+    "an?, the, only, just, same, our, one, multiple, several, both, up to, a total of, cpus? and, cluster of"
+)
+_RAN_ON = re.compile(rf"\b{_BY_MEANS_OF}(?: {_DETERMINER}){{0,3}} \(?\Z", re.IGNORECASE)
 _GRANTED = re.compile(r"supported (?:with|by)|provid(?:ed|ing)|access to|donat", re.IGNORECASE)
 _PER_DEVICE = re.compile(r"batch[^.;]{0,50}\b(?:per|each)[ -]\Z", re.IGNORECASE)
 _NOT_THE_DEVICE = re.compile(

@@ -15,12 +15,15 @@ _NODES = re.compile(
 )
 _HOLDING = any_of(
     r"with, of, has, have, having, had, contain\w*, compris\w+, featur\w+, host\w+, hous\w+, using, "
-    r"includ\w+, each, and"
+    r"includ\w+, each"
 )
-_HOLDS = re.compile(rf"[^;]{{0,70}}?(?:\b{_HOLDING}|{TIMES}|[(,:]) ?(?:up to )?\Z")
+_HOLDS = re.compile(
+    rf"(?:(?!\b(?:we|train\w*|r[au]n|is|are|was|were)\b)[^;]){{0,70}}?"
+    rf"(?:\b{_HOLDING}|{TIMES}|[(,:]) ?(?:up to )?\Z"
+)
 _EACH_BEFORE = re.compile(rf"\b(?:each|every|per[ -]{NODE_NOUN})\b(?! (?:model|run|experiment|job|task))")
 _EACH_NODE = re.compile(
-    rf"\b(?:each|every|per)[ -](?:[\w-]+ ){{0,2}}{NODE_NOUN}\b|(?<=\. )each (?:is|was|has|had|of)\b"
+    rf"\b(?:each|every|per)[ -](?:[\w-]+ ){{0,2}}{NODE_NOUN}\b|\beach (?:is|was|has|had|of)\b"
 )
 _EACH_AFTER = re.compile(
     rf"[^.;,]{{0,30}}?(?:\bper|/|\b(?:on|in|for) each) ?{NODE_NOUN}\b|\)? each(?=[.,;)]| for| and|\Z)"

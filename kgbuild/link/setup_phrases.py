@@ -30,8 +30,8 @@ _WORD_BEFORE = re.compile(
     rf"|\b(?:{_ADJECTIVE}|{BRAND}|{FORM_FACTOR}|{_CLOCK_RATE}))[ _(-]{{0,2}}\Z"
 )
 _EDITION = any_of(
-    "ada, lovelace, generation, architecture, blower, turbo, oc, gaming, laptop, (?:founders|server) edition, "
-    "colab, cloud, ai, single"
+    "ada, lovelace, generation, architecture, blower, turbo, oc, gaming, laptop, "
+    "(?:founders|server) edition, colab, cloud, ai, single"
 )
 _WORD_AFTER = re.compile(
     rf"[ _()-]{{0,3}}(?:(?:(?P<multiple>\d{{1,3}}) ?{TIMES} ?)?(?P<memory>{MEMORY_LIST})"

@@ -1,4 +1,4 @@
-"""A paper's set-ups and times: sightings become phrases, phrases become set-ups, and times are tied to them."""
+"""A paper's hardware: sightings become phrases, phrases become set-ups, and times are tied to those."""
 
 import re
 from collections import defaultdict
@@ -101,7 +101,7 @@ def _setup(document: Document, draft: Draft, times: list[StatedTime]) -> Setup:
 
 
 def _hours(document: Document, draft: Draft, times: list[StatedTime]) -> tuple[float | None, float | None]:
-    """Wall hours and device-hours, where the paper gives one figure. Several may overlap, so none are summed."""
+    """Wall hours and device-hours, where the paper gives one figure. Times are never summed."""
     wall = {time.hours: time for time in times if time.unit == "wall"}
     stated = {time.hours for time in times if time.unit == "device"}
     hours = next(iter(wall)) if len(wall) == 1 else None

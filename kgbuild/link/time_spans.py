@@ -16,7 +16,8 @@ _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 
 _UNIT = re.compile(r"(?:hours?|hrs?|days?|weeks?|months?|years?|min(?:ute)?s?|seconds|h(?<=[\d ]h))\b")
 _DEVICE = any_of(
-    r"(?:nvidia |tesla )?(?:rtx ?|[a-z]|mi|gh)\d{2,4}x?, [gtcn]pu(?:[ -]?v\d\w?)?, core, chip, device, accelerator"
+    r"(?:nvidia |tesla )?(?:rtx ?|[a-z]|mi|gh)\d{2,4}x?, [gtcn]pu(?:[ -]?v\d\w?)?, core, chip, device, "
+    "accelerator"
 )
 _AMOUNT_BEFORE = re.compile(
     rf"(?:(?P<range>{NUMBER}(?: ?[-–~∼] ?| to | or )|between {NUMBER} and )?"

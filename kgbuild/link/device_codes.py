@@ -1,0 +1,102 @@
+"""Whether a bare code is a device here. A10 is also an equation, T4 a hormone, and P100 a brain wave."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from kgbuild.link.devices import DeviceMatch
+from kgbuild.link.passages import Passage, any_of
+from kgbuild.link.quantities import COUNT, MEMORY_SIZE, TIMES
+from kgbuild.link.tables import in_table_row, rows_above
+from kgbuild.records import Document
+
+_HARDWARE_WORD = any_of("[gct]pus?, nvidia, vram, cuda, colab, kaggle, hardware, accelerators?")
+_HARDWARE = re.compile(rf"\b{_HARDWARE_WORD}\b")
+_COMPUTING_WORD = any_of(
+    r"(?:pre-?)?train(?:s|ed|ing)?, (?:fine-? ?)?tun(?:e[ds]?|ing), r[au]n(?:s|ning)?, runtimes?, inference, "
+    r"latency, throughput, experiments?, comput(?:e|ed|ing|ations?|ational), benchmark\w*, timed, speed, "
+    r"faster, batch, servers?, workstations?, laptops?, nodes, memory, \d+ ?gb, fps, rtf, wall.clock, models?"
+)
+_COMPUTING = re.compile(rf"\b{_COMPUTING_WORD}\b")
+
+_COUNTED = re.compile(rf"(?:{COUNT}(?: ?{TIMES})? |\d{TIMES})\Z")
+_PLACED = re.compile(
+    r"(?:\b(?:on|using|use[ds]?|with|across|utili[sz]\w+|[gct]pus?:?|hardware:?)"
+    rf"(?: (?:the|either|both|only|same)){{0,2}}|\ban?|{MEMORY_SIZE})[ (-]{{1,2}}\Z"
+)
+_SIZED = re.compile(rf"[ (_-]{{0,2}}(?:{MEMORY_SIZE}|[x×] ?\d)")
+_RUN_ON = re.compile(rf"\b(?:on|using) (?:an?|(?:a )?{COUNT}) \Z")
+_PHRASE_END = re.compile(r"[.,;)]| (?:for|with|and|in|using)\b")
+
+_LABEL = any_of(
+    "eqs?, eqns?, equations?, inequality, tables?, tab, figs?, figures?, appendix, sections?, stages?, "
+    "lemma, theorem, assumptions?, tasks?, grade, layers?, steps?, conditions?"
+)
+_LABELLED = re.compile(rf"\b{_LABEL}\.? ?\(?\Z")
+_MEASURE = any_of(
+    "of, components?, amplitudes?, waves?, peaks?, levels?, values?, scores?, norms?, loss, penalty, "
+    "distance, regulari[sz]ation, cache, speakers?, learners?, tumou?rs?, cells?, vertebra"
+)
+_MEASURED = re.compile(rf" (?:{_MEASURE}\b|[=<>≥≤])")
+_LIST_GAP = re.compile(r"[^.;]{0,40}?(?:,|/|\band|\bor|&)(?: an?| the| \w+ ?[x×]?)? ?")
+_CLOSE_LIST_GAP = re.compile(r"(?:, |/|,? (?:and|or) )(?:an? |\w+ )?")
+
+
+def confirmed_devices(
+    document: Document, lower: str, matches: Sequence[DeviceMatch], found_by_model: Collection[DeviceMatch]
+) -> list[DeviceMatch]:
+    """The matches that are devices. A bare code needs words to bear it out, whatever the model says."""
+    certain_devices = {match.device for match in matches if match.certain}
+    has_gpus = "gpu" in lower
+    candidates, verdicts = [], []
+    for match in matches:
+        sentence = Passage.around(document, lower, match.span)
+        name = document.text[slice(*match.span)]
+        if match.certain or not _is_something_else(sentence, match, name):
+            by_model = match in found_by_model
+            vouchers = (match.device in certain_devices) + (by_model and has_gpus)
+            candidates.append(match)
+            verdicts.append(match.certain or _reads_as_device(sentence, match, vouchers, by_model))
+    _spread_through_lists(lower, candidates, verdicts)
+    return [match for match, is_device in zip(candidates, verdicts, strict=True) if is_device]
+
+
+def _is_something_else(sentence: Passage, match: DeviceMatch, name: str) -> bool:
+    start, end = match.span
+    is_labelled = sentence.before(_LABELLED, start, reach=15) or sentence.after(_MEASURED, end)
+    return bool(is_labelled) or (name.isalpha() and name.islower())
+
+
+def _reads_as_device(sentence: Passage, match: DeviceMatch, vouchers: int, by_model: bool) -> bool:
+    """It takes one strong sign and one more of any kind.
+
+    The `vouchers` are strong: a certain naming elsewhere, and the model's span in a paper that has GPUs.
+    """
+    (start, end), name = match.span, sentence[match.span]
+    counted = bool(sentence.before(_COUNTED, start, reach=25))
+    placed = counted or bool(sentence.before(_PLACED, start, reach=40) or sentence.after(_SIZED, end))
+    hardware = _speaks_of_hardware(sentence, match)
+    computing = hardware or sentence.has(_COMPUTING)
+    if name.rstrip("s").isdigit():  # "on a 4090."
+        stands_alone = sentence.before(_RUN_ON, start) and sentence.after(_PHRASE_END, end)
+        return computing and bool(stands_alone or (counted and (vouchers or hardware or match.plural)))
+    if len(name.replace("-", "")) <= 2 or (name.isalpha() and not name.startswith("tpu")):  # T4, Titan
+        return computing and placed + hardware + vouchers + (by_model and not vouchers) >= 2
+    strong = placed + hardware + vouchers
+    return strong >= 1 and strong + computing + by_model + (counted and len(name) > 3) >= 2
+
+
+def _speaks_of_hardware(sentence: Passage, match: DeviceMatch) -> bool:
+    """Whether the rest of the sentence does, or the heading of the name's table."""
+    lower, (start, end) = sentence.lower, match.span
+    if _HARDWARE.search(lower, sentence.start, start) or _HARDWARE.search(lower, end, sentence.end):
+        return True
+    return in_table_row(lower, start) and any(map(_HARDWARE.search, rows_above(lower, start)))
+
+
+def _spread_through_lists(lower: str, matches: list[DeviceMatch], verdicts: list[bool]) -> None:
+    """In "V100 and A100 GPUs" and "an RTX 3090 for one task and a T4", one device vouches for the other."""
+    gaps = [(index, matches[index - 1].span[1], matches[index].span[0]) for index in range(1, len(matches))]
+    for index, start, end in gaps:
+        verdicts[index] |= verdicts[index - 1] and bool(_LIST_GAP.fullmatch(lower, start, end))
+    for index, start, end in reversed(gaps):
+        verdicts[index - 1] |= verdicts[index] and bool(_CLOSE_LIST_GAP.fullmatch(lower, start, end))
