@@ -27,9 +27,12 @@ def with_setups(facts: Facts, setups: Sequence[Setup | None]) -> Facts:
     kept: dict[tuple[Any, ...], Setup] = {}
     for setup in filter(None, setups):
         if twin := kept.get(_identity(setup)):
-            forms = tuple(dict.fromkeys(twin.surface_forms + setup.surface_forms))
             setup = replace(
-                twin, surface_forms=forms, evidence=tuple(dict.fromkeys(twin.evidence + setup.evidence))
+                twin,
+                hours=twin.hours or setup.hours,
+                device_hours=twin.device_hours or setup.device_hours,
+                surface_forms=tuple(dict.fromkeys(twin.surface_forms + setup.surface_forms)),
+                evidence=tuple(dict.fromkeys(twin.evidence + setup.evidence)),
             )
         kept[_identity(setup)] = setup
     indexes = [list(kept).index(_identity(setup)) if setup else None for setup in setups]

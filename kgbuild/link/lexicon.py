@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import accumulate, compress, count
 from operator import add, or_
 from pathlib import Path
@@ -15,7 +16,12 @@ from kgbuild.sheets import SheetRow, read_sheet
 
 Category = Literal["software", "platform", "lookalike"]
 
-_WITHIN_A_NAME = re.compile(r"(?:['’]s)? ?[-‐‑–−_/&*]? ?|\.")
+_COLUMNS = ("name", "kind", "aliases", "needs_context", "clues", "pypi", "home_page", "note")
+_GAP = re.compile(r"(?:['’]s)? ?[-‐‑–−_/&*]? ?|\.")  # between the words of one name
+_WORD_START = re.compile(r"(?<![^\W\d])(?<![^\W\d]\d)")  # a footnote's number may come before
+_WORD_END = re.compile(r"(?!_|\d*[^\W\d])|(?=[vV]\d)")  # or after, and so may a version
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|\+\+")  # Py, Torch, 3, D
+_SHORTEST_BROKEN = 7  # letters of a name that may be broken anywhere, as at a line's end
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,57 +95,56 @@ class Lexicon:
         """Every name in the text, in any letter case. Of names that overlap, the first and longest."""
         parts = WORD.split(text)  # gaps and words in turn
         ends = list(accumulate(map(len, parts)))
-        words = list(map(str.casefold, parts[1::2]))
-        # Few words can begin a name, and picking them in C halves the time that a paper takes.
+        words = " ".join(parts[1::2]).casefold().split(" ")
+        # Few words can begin a name, and picking them with `map` is several times as fast as a loop.
         is_name = map(self._by_key.__contains__, words)
         begins_name = map(self._prefixes.__contains__, map(add, words, [*words[1:], " "]))
         matches: list[NameMatch] = []
         for first in compress(count(), map(or_, is_name, begins_name)):
             start = ends[2 * first]
-            if (matches and start < matches[-1].span[1]) or not _is_word_start(text, start):
+            if (matches and start < matches[-1].span[1]) or not _WORD_START.match(text, start):
                 continue
             longest, key = None, ""
             for index in range(first, len(words)):
                 key += words[index]
-                if key not in self._prefixes or (
-                    index > first and not _WITHIN_A_NAME.fullmatch(parts[2 * index])
-                ):
+                if key not in self._prefixes or (index > first and not _GAP.fullmatch(parts[2 * index])):
                     break
-                if key in self._by_key and _is_word_end(text, ends[2 * index + 1]):
-                    longest = key, ends[2 * index + 1]
+                end = ends[2 * index + 1]
+                if key in self._by_key and _WORD_END.match(text, end):
+                    longest = self._match(text, (start, end), key) or longest
             if longest:
-                key, end = longest
-                entry = self._by_key[key]
-                matches.append(
-                    NameMatch((start, end), entry, key, _needs_context(text[start:end], key, entry))
-                )
+                matches.append(longest)
         return matches
 
-
-_WORD_START = re.compile(r"(?<![^\W\d])(?<![^\W\d]\d)")  # a footnote's number may come before
-_WORD_END = re.compile(r"(?!_|\d*[^\W\d])|(?=[vV]\d)")
-
-
-def _is_word_start(text: str, offset: int) -> bool:
-    return _WORD_START.match(text, offset) is not None
+    def _match(self, text: str, span: Span, key: str) -> NameMatch | None:
+        entry = self._by_key[key]
+        fit = _fit(text[span[0] : span[1]], key, entry)
+        return None if fit == "chance" else NameMatch(span, entry, key, needs_context=fit == "doubtful")
 
 
-def _is_word_end(text: str, offset: int) -> bool:
-    return _WORD_END.match(text, offset) is not None
+@lru_cache(maxsize=4096)
+def _fit(written: str, key: str, entry: Entry) -> Literal["sure", "doubtful", "chance"]:
+    """How well words that have a name's letters fit it: "fast text" may be English, and "QG is" is no QGIS."""
+    spellings = [spelling for spelling in entry.spellings if spelling_key(spelling) == key]
+    known_seams = {seam for spelling in spellings for seam in _seams(_PART.findall(spelling))}
+    if not known_seams.issuperset(_seams(WORD.findall(written))):
+        return "doubtful" if len(key) >= _SHORTEST_BROKEN else "chance"
+    is_spelled_so = written.casefold() in map(str.casefold, spellings)
+    reads_as_english = " " in written and "-" not in written and written[1:].islower() and not is_spelled_so
+    return "doubtful" if reads_as_english or key in map(spelling_key, entry.needs_context) else "sure"
 
 
-def _needs_context(written: str, key: str, entry: Entry) -> bool:
-    if any(spelling_key(spelling) == key for spelling in entry.needs_context):
-        return True
-    # "fast text" and "a deep speed" are English, unless the catalogue spells the name so.
-    spelled_so = any(written.casefold() == spelling.casefold() for spelling in entry.spellings)
-    return " " in written and "-" not in written and written[1:].islower() and not spelled_so
+def _seams(parts: list[str]) -> Iterator[int]:
+    """The number of letters before each break."""
+    return accumulate(map(len, parts))
 
 
 def _read_entry(category: Category, row: SheetRow, place: str) -> Entry:
     def listed(column: str) -> tuple[str, ...]:
         return tuple(filter(None, (part.strip() for part in row.cells.get(column, "").split("|"))))
 
+    if strays := [column for column, cell in row.cells.items() if cell and column not in _COLUMNS]:
+        raise UsageError(f"{place}: there is no column '{strays[0]}'; the columns are {', '.join(_COLUMNS)}")
     name = row.cells["name"]
     entry = Entry(
         category,

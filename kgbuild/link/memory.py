@@ -9,6 +9,7 @@ from kgbuild.records import CLOUD, DEVICE, SOFTWARE, Mention
 NameType = Literal["software", "platform", "device", "none"]
 
 _WHOLE = 1000  # votes are integers, so that their sum is the same in any order
+_LEAST_FOR_A_TYPE = 0.3  # near the extractor's own threshold
 _CONFIDENT = 0.95  # a reading this sure stands, whatever other papers say
 _HALF_WEIGHT_AT = 2  # this many other papers weigh as much as the paper's own reading
 
@@ -23,8 +24,9 @@ class Vote(NamedTuple):
 
     @property
     def type(self) -> NameType:
-        types: tuple[NameType, ...] = ("software", "platform", "device", "none")
-        return types[self.index(max(self))]
+        types: tuple[NameType, ...] = ("software", "platform", "device")
+        share = max(self.software, self.platform, self.device)
+        return types[self.index(share)] if share >= _LEAST_FOR_A_TYPE * _WHOLE else "none"
 
 
 _NO_VOTES = Vote(0, 0, 0, 0)

@@ -63,7 +63,9 @@ class Nodes:
         self._corrected: dict[Node, Node | None] = {}
         self._new_names: dict[str, Node] = {}
         self.idle: dict[str, str] = {}  # why a correction has no effect, by its place
-        self._join([join for join in joins if self._may_join(join.left) and self._may_join(join.right)])
+        known = [join for join in joins if self._is_known(join.left) and self._is_known(join.right)]
+        self._joinable = {key for join in known for key in (join.left, join.right)}
+        self._join([join for join in known if self._split.isdisjoint((join.left, join.right))])
         for correction in corrections:
             try:
                 self._correct(correction)
@@ -109,9 +111,6 @@ class Nodes:
 
     def _is_known(self, key: str) -> bool:
         return key in self._tallies or self._entry(key) is not None
-
-    def _may_join(self, key: str) -> bool:
-        return key not in self._split and self._is_known(key)
 
     def _join(self, joins: list[Join]) -> None:
         if not joins:
@@ -171,8 +170,13 @@ class Nodes:
             self._merge(node, self._existing(correction.to))
         elif correction.action == "rename":
             self._rename(node, correction.to)
-        elif node.category:
+        elif not self._was_split_off(spelling_key(correction.name), node):
             raise NoEffectError(f"'{correction.name}' is no spelling that can be split from {node.name}")
+
+    def _was_split_off(self, key: str, node: Node) -> bool:
+        return node.category is None and (
+            key in self._joinable or self._catalogue.names.lookup(key) is not None
+        )
 
     def _merge(self, node: Node, target: Node) -> None:
         if node == target:

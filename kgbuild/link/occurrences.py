@@ -18,6 +18,10 @@ class Occurrence(NamedTuple):
     match: NameMatch | None  # None for a name that is in no catalogue
     mention: Mention | None  # None for a name that the model passed over
 
+    @property
+    def is_accepted(self) -> bool:
+        return self.mention is not None and self.mention.accepted
+
 
 _URL = re.compile(
     r"(?:https?: ?// ?|www\.|(?:github|gitlab)\.com|huggingface\.co|pypi\.org)"
@@ -45,15 +49,17 @@ def find_occurrences(text: str, mentions: Sequence[Mention], catalogue: Catalogu
     for mention in sorted(filter(_may_be_a_name, mentions), key=lambda m: (m.accepted, m.score, m.span)):
         if covered := list(_overlapping(match_spans, mention.span)):
             best.update(dict.fromkeys(covered, mention))
-        elif span := _name_within(text, mention.span):
-            uncatalogued[span] = Occurrence(span, spelling_key(text[span[0] : span[1]]), None, mention)
+        elif (span := _name_within(text, mention.span)) and not catalogue.hardware.find(
+            text[slice(*mention.span)]
+        ):
+            uncatalogued[span] = Occurrence(span, spelling_key(text[slice(*span)]), None, mention)
     occurrences = [
         *(
             Occurrence(match.span, match.key, match, best.get(index))
             for index, match in enumerate(matches)
             if match.entry.category != "lookalike"
         ),
-        *(found for found in uncatalogued.values() if not catalogue.hardware.find(text[slice(*found.span)])),
+        *uncatalogued.values(),
     ]
     return sorted(
         (found for found in occurrences if not list(_overlapping(urls, found.span))), key=itemgetter(0)

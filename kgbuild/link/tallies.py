@@ -1,11 +1,22 @@
 """The sums over a corpus for one spelling key, and what they decide about a paper's sighting."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
 from kgbuild.link.lexicon import Entry
 from kgbuild.link.memory import Memory, NameType
-from kgbuild.link.sightings import Sighting, Support
+from kgbuild.link.readings import Support
+from kgbuild.link.sightings import Sighting
+
+# The model's probability of software, in thousandths, that an uncatalogued name needs with each support.
+_LEAST_SHARE = {
+    Support.STATED: 20,
+    Support.SHOWN: 150,
+    Support.HINTED: 600,
+    Support.USED: math.inf,
+    Support.NONE: math.inf,
+}
 
 
 @dataclass(slots=True)
@@ -13,12 +24,12 @@ class Tally:
     entry: Entry | None = None
     spellings: Counter[str] = field(default_factory=Counter)  # papers by spelling
     memory: Memory = field(default_factory=Memory)
-    stated: int = 0  # papers that call it a program
+    shown: int = 0  # papers whose text shows that it is a program
 
     def add(self, sighting: Sighting) -> None:
         self.entry = sighting.entry
         self.spellings.update(sighting.spellings)
-        self.stated += sighting.support == Support.STATED
+        self.shown += sighting.support >= Support.SHOWN
         if sighting.vote:
             self.memory.add(sighting.vote)
 
@@ -34,12 +45,20 @@ class Tally:
         """The kind of fact that a sighting gives. The model's "software" is wider than the graph's."""
         if sighting.entry:
             return "platform" if sighting.entry.category == "platform" else "software"
-        settled = self.settled_type(sighting)
-        if settled == "platform" and sighting.is_platform_in_context:
+        if sighting.vote is None:
+            return "none"
+        vote = self.memory.settle(sighting.vote)
+        if vote.type == "platform" and sighting.is_platform_in_context:
             return "platform"
-        if settled == "software" and (sighting.support == Support.STATED or self._is_known_program(sighting)):
+        if vote.software >= max(vote.platform, vote.device, _LEAST_SHARE[self._support(sighting)]):
             return "software"
         return "none"
 
-    def _is_known_program(self, sighting: Sighting) -> bool:
-        return sighting.support >= Support.USED and self.stated >= 2 and 4 * self.stated >= self.memory.papers
+    def _support(self, sighting: Sighting) -> Support:
+        """A name that is used here is as good as shown, if enough papers show that it is a program."""
+        is_known = self.shown >= 2 and 3 * self.shown >= self.memory.papers
+        if is_known and sighting.support >= Support.USED:
+            return max(sighting.support, Support.SHOWN)
+        # "the annotation toolkit" names nothing, so a plain word needs more from the model.
+        is_plain = all(spelling.islower() for spelling in sighting.spellings)
+        return min(sighting.support, Support.SHOWN) if is_plain else sighting.support

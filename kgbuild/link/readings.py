@@ -1,0 +1,108 @@
+"""Each occurrence of a name, read in its sentence. A common word that means no tool there is left out."""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from kgbuild.link import cues
+from kgbuild.link.catalogue import Catalogue
+from kgbuild.link.lexicon import NameMatch
+from kgbuild.link.occurrences import Occurrence, find_occurrences, repository_keys
+from kgbuild.records import Document, Mention
+
+_LONGEST_LIST = 30
+_SIGNS_NEEDED = 3  # for a common word to be a tool; support counts as its level
+
+
+class Support(IntEnum):
+    """How far the text shows that a name is a program, and not a model, a metric or a data set."""
+
+    NONE = 0
+    USED = 1  # "we use X"
+    HINTED = 2  # "the X framework"
+    SHOWN = 3  # two hints
+    STATED = 4  # "the X library"
+
+
+class Reading(NamedTuple):
+    occurrence: Occurrence
+    words: cues.Surroundings
+    version: str | None
+    support: Support
+
+
+def read_names(document: Document, mentions: Sequence[Mention], catalogue: Catalogue) -> Iterator[Reading]:
+    repositories = repository_keys(document.text)
+    for names in _lists(document.text, find_occurrences(document.text, mentions, catalogue)):
+        around = [cues.Surroundings.of(document, name.span) for name in names]
+        of_programs = len(names) > 1 and cues.lists_programs(around[0], around[-1])
+        for name, words in zip(names, around, strict=True):
+            beside_a_tool = any(other is not name and _is_surely_a_tool(other) for other in names)
+            if not (of_programs or beside_a_tool or _deserves_a_look(name, words)):
+                continue
+            version = cues.version_of(words, name.match.entry.kind if name.match else None)
+            hints = [
+                version is not None and (name.match is not None or "." in version),  # "v2" is said of models
+                name.key in repositories,
+                beside_a_tool,
+                beside_a_tool and cues.ends_an_item(words),
+            ]
+            reading = Reading(
+                name, words, version, Support.STATED if of_programs else _support(words, sum(hints))
+            )
+            if name.match is None or _means_the_entry(reading, name.match, catalogue):
+                yield reading
+
+
+def _lists(text: str, occurrences: Sequence[Occurrence]) -> Iterator[list[Occurrence]]:
+    """The occurrences in runs such as "NumPy, pandas and SciPy". Most stand alone."""
+    run: list[Occurrence] = []
+    for occurrence in occurrences:
+        if run and (
+            len(run) == _LONGEST_LIST or not cues.joins_a_list(text[run[-1].span[1] : occurrence.span[0]])
+        ):
+            yield run
+            run = []
+        run.append(occurrence)
+    if run:
+        yield run
+
+
+def _is_surely_a_tool(name: Occurrence) -> bool:
+    return name.match is not None and name.match.entry.category == "software" and not name.match.needs_context
+
+
+def _deserves_a_look(name: Occurrence, words: cues.Surroundings) -> bool:
+    if name.mention or not name.match or not name.match.needs_context:
+        return True
+    if len(words.name) < 3 and not words.name.isupper():  # the r of a formula
+        return False
+    return cues.may_describe_a_program(words) or cues.has_clue(words, name.match.entry.clues)
+
+
+def _support(words: cues.Surroundings, hints: int) -> Support:
+    if cues.names_a_program(words):
+        return Support.STATED
+    hints += cues.hints_at_a_program(words) + cues.is_implemented_with(words)
+    if hints:
+        return Support.SHOWN if hints > 1 else Support.HINTED
+    return Support.USED if cues.is_object_of_use(words) else Support.NONE
+
+
+def _means_the_entry(reading: Reading, match: NameMatch, catalogue: Catalogue) -> bool:
+    """Whether a catalogued spelling has the catalogue's meaning here."""
+    words, is_accepted = reading.words, reading.occurrence.is_accepted
+    is_platform = match.entry.category == "platform"
+    if is_platform and cues.is_a_hosted_api(words):
+        return False
+    if not match.needs_context:
+        return True
+    has_clue = cues.has_clue(words, match.entry.clues)
+    is_capitalised = not words.name.islower() and words.before != ""
+    if is_platform:
+        return is_capitalised and (has_clue or (is_accepted and cues.names_a_platform(words)))
+    if reading.support >= Support.SHOWN:
+        return True
+    if catalogue.lookalikes.lookup(match.key) and not (has_clue or reading.version):
+        return False  # "we use Transformers" is said of the architecture too
+    return is_accepted + is_capitalised + has_clue + reading.support >= _SIGNS_NEEDED
