@@ -109,7 +109,7 @@ def _read_embedded(generation: Path, query: str, values: dict[str, Any]) -> tupl
     with ladybug.Connection(_database(generation)) as connection, ThreadPoolExecutor(1) as thread:
         try:
             result: Any = thread.submit(connection.execute, query, values).result()
-            return result.get_column_names(), result.get_all()
+            return result.get_column_names(), [result.get_next() for _ in range(result.get_num_tuples())]
         except KeyboardInterrupt:
             connection.interrupt()
             raise

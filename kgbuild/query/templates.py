@@ -44,15 +44,17 @@ def run_template(
         raise UsageError(f"there is no engine {engine!r}; choose one of {', '.join(get_args(Engine))}")
     template = _find(papers, name)
     values = _typed_values(template, parameters)
-    readings = []
+    notes = []
     names = Names(papers, neo4j=engine == "neo4j")
     for parameter in template.parameters:
         if parameter.type in NAME_TYPES and isinstance(typed := values[parameter.name], str):
             values[parameter.name], usual_name = names.find(parameter.type, typed)
             if usual_name != typed:
-                readings.append(f"Read {parameter.name} as {usual_name}.")
+                notes.append(f"Read {parameter.name} as {usual_name}.")
     table = _run(papers, template, values, engine)
-    return Table(table.columns, table.rows, (*readings, *table.notes))
+    if len(table) == values.get("limit"):
+        notes.append(f"The rows end at limit={len(table)}; a higher limit may give more.")
+    return Table(table.columns, table.rows, (*notes, *table.notes))
 
 
 def _run(papers: Papers, template: Template, values: Mapping[str, Value], engine: Engine) -> Table:

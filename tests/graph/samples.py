@@ -1,11 +1,13 @@
 """Records that the graph's tests share."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from kgbuild.records import Duration, PaperRecord
 from tests.fakes import paper, platform, sentence, setup, software
 from tests.generated import generated_records
 
+MANUAL = Path(__file__).parents[2] / "docs/graph.md"
 AWKWARD = (
     '=SUM(A1) "double" \'single\' """ back\\slash \\n \\" line\nbreak\r\nand\rreturn \t tab '
     "\x00\x01\x1b[31m\x7f\x85\u2028 <b>&amp;</b> ]]> <!-- {x} $id `tick` , ; é 図 🚀\\"

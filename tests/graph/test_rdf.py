@@ -2,7 +2,6 @@
 
 import re
 from importlib.resources import files
-from pathlib import Path
 
 import pyshacl
 import pytest
@@ -15,7 +14,7 @@ from kgbuild.graph.export import RDF_FORMATS, to_rdflib
 from kgbuild.graph.terms import PREFIXES
 from tests.fakes import paper, setup
 from tests.generated import generated_records
-from tests.graph.samples import AWKWARD, FULL, RECORDS, awkward_paper
+from tests.graph.samples import AWKWARD, FULL, MANUAL, RECORDS, awkward_paper
 from tests.graph.test_export import exported
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
@@ -103,8 +102,7 @@ def test_a_base_iri_moves_the_nodes_and_not_the_terms(base_iri):
 
 
 def test_the_documented_join_by_doi_gives_tasks_with_their_hardware():
-    manual = (Path(__file__).parents[2] / "docs/graph.md").read_text("utf-8")
-    section = manual.partition("## Joining another graph")[2]
+    section = MANUAL.read_text("utf-8").partition("## Joining another graph")[2]
     tasks, query = (
         re.search(f"```{language}\n(.*?)```", section, re.S)[1] for language in ("turtle", "sparql")
     )

@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 from kgbuild.errors import UsageError
+from kgbuild.query.cypher import run_cypher
 from kgbuild.query.templates import list_templates, run_template
 from tests.fakes import FakePapers, paper, setup, software
 from tests.graph import plain
-from tests.graph.samples import AWKWARD, FULL, mixed_records
+from tests.graph.samples import AWKWARD, FULL, MANUAL, mixed_records
 
 PAPERS_OF_A_YEAR = """
 // Papers of one year,
@@ -56,8 +57,7 @@ def test_every_template_runs_on_an_empty_graph(tmp_path, mixed):
 
 
 def test_the_manual_lists_every_template_with_its_parameters():
-    manual = (Path(__file__).parents[2] / "docs/graph.md").read_text("utf-8")
-    listed = re.findall(r"^\| `([a-z]+(?:-[a-z]+)+)` \| ?(.*?) ?\|", manual, re.M)
+    listed = re.findall(r"^\| `([a-z]+(?:-[a-z]+)+)` \| ?(.*?) ?\|", MANUAL.read_text("utf-8"), re.M)
     assert sorted(listed) == [(row["name"], row["parameters"]) for row in list_templates(None)]
 
 
@@ -79,6 +79,11 @@ def test_a_name_is_read_as_ingest_reads_it(mixed, kind, typed, name):
     table = run_template(mixed, f"papers-using-{kind}", {kind: typed})
     assert {row[kind] for row in table} == {name}
     assert table.notes == (f"Read {kind} as {name}.",)
+
+
+def test_a_limit_that_is_reached_is_noted(mixed):
+    assert "limit=2" in run_template(mixed, "top-platforms", {"limit": 2}).notes[0]
+    assert not run_template(mixed, "top-platforms", {}).notes
 
 
 def test_a_near_model_number_is_another_device(mixed):
@@ -195,3 +200,12 @@ def test_a_broken_template_is_named_and_hides_no_other(own, content, message):
         run_template(own, "mine", {})
     listing = list_templates(own)
     assert listing.rows == list_templates(None).rows and "mine.cypher" in listing.notes[0]
+
+
+def test_the_manuals_cypher_runs(tmp_path):
+    sentences, template = re.findall("```cypher\n(.*?)```", MANUAL.read_text("utf-8"), re.S)
+    papers = FakePapers(tmp_path, [FULL])
+    assert [row["e.text"] for row in run_cypher(papers, sentences)] == ["Our code uses PyTorch."]
+    (tmp_path / "queries").mkdir()
+    (tmp_path / "queries/mine.cypher").write_text(template)
+    assert run_template(papers, "mine", {"device": "l40"}).rows == ({"title": FULL.title},)
