@@ -12,9 +12,10 @@ from kgbuild.records import Document
 _HARDWARE_WORD = any_of("[gct]pus?, nvidia, vram, cuda, colab, kaggle, hardware, accelerators?")
 _HARDWARE = re.compile(rf"\b{_HARDWARE_WORD}\b")
 _COMPUTING_WORD = any_of(
-    r"(?:pre-?)?train(?:s|ed|ing)?, (?:fine-? ?)?tun(?:e[ds]?|ing), r[au]n(?:s|ning)?, runtimes?, inference, "
+    "(?:pre-?)?train(?:s|ed|ing)?, (?:fine-? ?)?tun(?:e[ds]?|ing), r[au]n(?:s|ning)?, runtimes?, inference, "
     r"latency, throughput, experiments?, comput(?:e|ed|ing|ations?|ational), benchmark\w*, timed, speed, "
-    r"faster, batch, servers?, workstations?, laptops?, nodes, memory, \d+ ?gb, fps, rtf, wall.clock, models?"
+    r"faster, batch, servers?, workstations?, laptops?, nodes, memory, \d+ ?gb?, fps, rtf, wall.clock, "
+    "models?"
 )
 _COMPUTING = re.compile(rf"\b{_COMPUTING_WORD}\b")
 

@@ -36,6 +36,7 @@ _NOUN_AFTER = re.compile(
     rf"(?:[ ()_-]{{0,3}}(?:{MEMORY_SIZE}|{BRAND})){{0,3}}[ ()_-]{{0,3}}"
     rf"(?:{DEVICE_NOUN}s?\b|{FORM_FACTOR}|nvidia)"
 )
+_MODEL_LIST_BEFORE = re.compile(r"[rg]tx ?\d{3,4}(?: ?ti)?(?:/|,|,? and|,? or) ?\Z")  # "RTX 6000 and 8000"
 _VARIANT = re.compile(rf"{GAP}(?:[rg]tx )?(ti|super|xtx?)s?\b")
 _CPU_NUMBER = re.compile(
     rf"(?:{GAP}(?:cpu|processor|scalable)){{0,2}}{GAP}\(?(?:(?P<series>e[357]|w[3579]?|d|l|x){GAP})?"
@@ -163,6 +164,8 @@ def _is_branded(name: str, device: Device) -> bool:
 
 def _could_be_model_number(lower: str, start: int, digits: str) -> bool:
     """With no brand word, 3090 may be a card, but 8000 and 980 are only numbers."""
+    if _MODEL_LIST_BEFORE.search(lower, max(0, start - 25), start):
+        return True
     inside_number = re.search(r"\d[.,]?\Z", lower[max(0, start - 2) : start])
     return len(digits) == 4 and not digits.endswith("00") and not inside_number
 

@@ -14,6 +14,7 @@ from kgbuild.link.time_spans import NUMBER, TimeSpan, find_time_spans, hours_in
 from kgbuild.records import Document, Role, Span
 
 _SHORTEST_HOURS = 1 / 60  # less is a latency
+_LONGEST_WALL_HOURS = 365 * 24  # more is a corpus
 
 _HEDGE = any_of(
     r"about, around, approximately, approx\.?, roughly, nearly, almost, only, just, over, under, up to, "
@@ -111,7 +112,8 @@ def _in_sentences(document: Document, lower: str) -> Iterator[TimeSpan]:
     for time in find_time_spans(lower):
         start = time.span[0]
         sentence = Passage.around(document, lower, time.span)
-        if time.hours < _SHORTEST_HOURS or sentence.before(_SIZE_BEFORE, start):
+        is_too_long = time.hours > _LONGEST_WALL_HOURS and not time.of_devices
+        if time.hours < _SHORTEST_HOURS or is_too_long or sentence.before(_SIZE_BEFORE, start):
             continue
         in_list = last_end > sentence.start and bool(_NEXT_IN_LIST.match(lower, last_end, start))
         if (

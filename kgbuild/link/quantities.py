@@ -20,9 +20,11 @@ _WORD_VALUES = (
     | {"single": 1, "dual": 2, "pair": 2, "quad": 4}
 )
 
+_DIGIT_WORD = "|".join(_SMALL.split()[:9])
+_BELOW_HUNDRED = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[ -](?:{_DIGIT_WORD}))?|{_SMALL.replace(' ', '|')})"
+
 NUMBER_WORD = (
-    rf"(?<![a-z])(?:(?:{_TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(_SMALL.split()[:9])}))?"
-    rf"|{_SMALL.replace(' ', '|')})(?![a-z])"
+    rf"(?<![a-z])(?:(?:a|{_DIGIT_WORD}) hundred(?: (?:and )?{_BELOW_HUNDRED})?|{_BELOW_HUNDRED})(?![a-z])"
 )
 WHOLE_NUMBER = r"(?<!\d)(?<!\d[.,])(?:[1-9]\d{0,2},\d{3}|[1-9]\d{0,5})(?![.,]?\d)"
 COUNT = rf"(?:{WHOLE_NUMBER}|{NUMBER_WORD}|\b(?:single|dual|quad|pair of)\b)"
@@ -73,7 +75,12 @@ def number_value(text: str) -> float:
     """
     if text[0].isdigit():
         return tidy(float(text.replace(",", "")))
-    return sum(_WORD_VALUES.get(word, 0) for word in re.split("[ -]", text.lower()))
+    hundreds, _, rest = text.lower().rpartition("hundred")
+    return (100 * (_word_sum(hundreds) or 1) if hundreds else 0) + _word_sum(rest)
+
+
+def _word_sum(words: str) -> int:
+    return sum(_WORD_VALUES.get(word, 0) for word in re.split("[ -]", words))
 
 
 def read_count(text: str) -> Count | None:

@@ -20,7 +20,7 @@ _MOST_IN_A_SENTENCE = 30  # a longer run of devices is a table, and is read in p
 _ALTERNATIVE = re.compile(r" ?/ ?|,? or ")
 _LIST_GAP = re.compile(r" ?/ ?|,? (?:and|or) |, ")
 _TWO_SIZES = re.compile(r"\)?,? (?:with|of|having) (\d{1,3}) ?(?:gi?b?)? and (\d{1,3}) ?gi?b?\b")
-_APPOSITION = re.compile(r"[ :(,]{0,3}(?:(?:of )?(?:type|model) |i\.e\.,? |namely |all |each )?")
+_APPOSITION = re.compile(r"[ :(,]{0,3}(?:(?:of )?(?:type|model) |i\.e\.,? |namely |all |each |either )?")
 _RESPECTIVELY = re.compile(r"(?:(?!gpu|tpu)[^;]){0,90}?respectively")
 _COUNT_AND_BEFORE = re.compile(rf"(?<![\w.=-])(?<!size )(?<!of )(?P<count>{COUNT}) and \Z")
 _COUNT_AND_ADJECTIVES = re.compile(
@@ -55,19 +55,19 @@ def _model_spans(mentions: Sequence[Mention], entity_type: str) -> list[Span]:
 
 def _read_sentence(
     document: Document, lower: str, sightings: list[DeviceSighting], model_counts: set[int]
-) -> Iterator[Phrase]:
+) -> list[Phrase]:
     sentence = Passage.around(document, lower, (sightings[0].span[0], sightings[-1].span[1]))
     phrases = list(_own_words(sentence, _without_chassis(sightings)))
     for phrase in phrases:
         _bind_model_count(sentence, phrase, model_counts)
+    phrases = [each for phrase in phrases for each in _split_respectively(sentence, phrase)]
     phrases = _join_plain_nouns(sentence, phrases)
     for first, second in pairwise(phrases):
         _share_in_list(sentence, first, second)
     for phrase in phrases:
         near = Passage.around(document, lower, phrase.span)
         multiply_by_nodes(phrase, near, _with_neighbours(document, near))
-    for phrase in _apply_totals(sentence, phrases):
-        yield from _split_respectively(sentence, phrase)
+    return _apply_totals(sentence, phrases)
 
 
 def _with_neighbours(document: Document, passage: Passage) -> Passage:
@@ -109,29 +109,32 @@ def _bind_model_count(sentence: Passage, phrase: Phrase, model_counts: set[int])
 
 def _join_plain_nouns(sentence: Passage, phrases: list[Phrase]) -> list[Phrase]:
     """Read "8 GPUs (V100)" and "a DGX A100 server with 8 GPUs" as one phrase each."""
-    named = [phrase for phrase in phrases if phrase.sighting.device]
+    named = [phrase for phrase in phrases if phrase.sighting.device and phrase.sighting.kind != "cpu"]
+    plain = [phrase for phrase in phrases if not phrase.sighting.device]
+    # "a V100 and an A100, with 2 and 4 GPUs respectively"
+    is_one_list = len(plain) == len(named) > 1 and len({phrase.span for phrase in plain}) == 1
+    if is_one_list and not any(phrase.count_span for phrase in named):
+        for owner, phrase in zip(named, plain, strict=True):
+            owner.absorb(phrase)
+        return [phrase for phrase in phrases if phrase.sighting.device]
+
     kept = []
     for phrase in phrases:
-        owner = None if phrase.sighting.device else _owner_of_noun(sentence, phrase, named)
-        if owner is None:
+        if not phrase.sighting.device and (found := _owner_of_noun(sentence, phrase, named)):
+            found.absorb(phrase)
+        elif phrase.sighting.device or not _is_sum(phrase, named):
             kept.append(phrase)
-            continue
-        if phrase.count and (phrase.count_span or not owner.count):
-            owner.count, owner.count_span = phrase.count, phrase.count_span
-        owner.nodes = owner.nodes or phrase.nodes
-        owner.memory_gb = owner.memory_gb or phrase.memory_gb
-        owner.marks.extend(phrase.marks)
-        if phrase.span[0] > owner.span[0]:  # so that a "per node" or "in total" after the noun is seen
-            owner.span = owner.span[0], phrase.span[1]
     return kept
 
 
+def _is_sum(plain: Phrase, named: list[Phrase]) -> bool:
+    """As in "3 GPUs: two V100s and one A100"."""
+    counts = [phrase.count.most for phrase in named if phrase.count]
+    return len(counts) > 1 and plain.count is not None and plain.count.most == sum(counts)
+
+
 def _owner_of_noun(sentence: Passage, plain: Phrase, named: list[Phrase]) -> Phrase | None:
-    alike = [
-        phrase
-        for phrase in named
-        if phrase.sighting.kind != "cpu" and plain.sighting.kind in (phrase.sighting.kind, "other")
-    ]
+    alike = [phrase for phrase in named if plain.sighting.kind in (phrase.sighting.kind, "other")]
     for phrase in alike:
         gap = sentence[min(plain.span[1], phrase.span[1]), max(plain.span[0], phrase.span[0])]
         if _APPOSITION.fullmatch(gap) and not (phrase.count_span and plain.count_span):
@@ -149,6 +152,11 @@ def _share_in_list(sentence: Passage, first: Phrase, second: Phrase) -> None:
     if first.count and not second.count and _ALTERNATIVE.fullmatch(gap):
         second.count, second.count_span = first.count, first.count_span
         second.marks.extend(filter(None, [first.count_span]))
+    if _ALTERNATIVE.fullmatch(gap) and first.memory_gb and is_real_size(first.memory_gb[0], second.sighting):
+        leading = [
+            mark for mark in first.marks if mark[1] <= first.sighting.span[0] and mark != first.count_span
+        ]
+        second.set_memory(Memory(first.memory_gb, leading[0]) if leading else None)
     sizes = None if first.memory_gb else sentence.after(_TWO_SIZES, second.span[1])
     if sizes and is_real_size(int(sizes[1]), first.sighting) and is_real_size(int(sizes[2]), second.sighting):
         second.memory_gb = ()
@@ -183,8 +191,8 @@ def _split_respectively(sentence: Passage, phrase: Phrase) -> list[Phrase]:
     start, end = phrase.count_span
     earlier = sentence.before(_COUNT_AND_BEFORE, start, reach=25)
     span = earlier.start() if earlier else start, end
-    is_multiplied = read_count(sentence[start, end]) != phrase.count
-    if " and " not in sentence[span] or "between" in sentence[span] or is_multiplied:
+    is_product = read_count(sentence[start, end]) != phrase.count
+    if " and " not in sentence[span] or "between" in sentence[span] or is_product:
         return [phrase]
     marks = [span if mark == phrase.count_span else mark for mark in phrase.marks]
     counts = re.findall(COUNT, sentence[span])

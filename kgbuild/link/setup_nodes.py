@@ -23,7 +23,8 @@ _HOLDS = re.compile(
 )
 _EACH_BEFORE = re.compile(rf"\b(?:each|every|per[ -]{NODE_NOUN})\b(?! (?:model|run|experiment|job|task))")
 _EACH_NODE = re.compile(
-    rf"\b(?:each|every|per)[ -](?:[\w-]+ ){{0,2}}{NODE_NOUN}\b|\beach (?:is|was|has|had|of)\b"
+    rf"\b(?:each|every|per)[ -](?:[\w-]+ ){{0,2}}{NODE_NOUN}\b"
+    r"|\beach (?:of (?:them|these|which) )?(?:has|had|having|with|contain|(?:is |was )?equipped)"
 )
 _EACH_AFTER = re.compile(
     rf"[^.;,]{{0,30}}?(?:\bper|/|\b(?:on|in|for) each) ?{NODE_NOUN}\b|\)? each(?=[.,;)]| for| and|\Z)"

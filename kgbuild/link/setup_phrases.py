@@ -19,14 +19,16 @@ _TIME_UNIT = any_of("hour, hr, day, week, month, year, minute") + r"s?\b"
 _CLOCK_RATE = r"\d{1,2}(?:\.\d{1,2})? ?ghz"
 
 _ADJECTIVE = any_of(
-    "dedicated, identical, standard, parallel, separate, distributed, local, shared, additional, modern, "
-    "powerful, commercial, commodity, physical, connected, preemptible, laptop, desktop, high[ -]end, "
-    "high[ -]performance, (?:consumer|server|enterprise|data ?center)(?:[ -]grade|[ -]level|[ -]class)?, "
-    "kaggle, colab, google, cloud, asus, gigabyte, msi, evga, (?:piece|card|unit|chip|gpu)s? of(?: type)?"
+    "such, dedicated, identical, standard, parallel, separate, distributed, local, shared, additional, "
+    "modern, powerful, commercial, commodity, physical, connected, preemptible, laptop, desktop, "
+    "high[ -]end, high[ -]performance, "
+    "(?:consumer|server|enterprise|data ?center)(?:[ -]grade|[ -]level|[ -]class)?, kaggle, colab, google, "
+    "cloud, asus, gigabyte, msi, evga, (?:piece|card|unit|chip|gpu)s? of(?: type)?"
 )
 _WORD_BEFORE = re.compile(
     rf"(?:(?P<memory>{MEMORY_LIST})\)?(?: (?:of )?(?:v?ram|memory))?"
     rf"|(?P<cores>{COUNT})[ -]?(?:core|chip)s?(?: of)?"
+    r"|nvidia \([^()]{1,45}\)"  # journals ask for the maker's address
     rf"|\b(?:{_ADJECTIVE}|{BRAND}|{FORM_FACTOR}|{_CLOCK_RATE}))[ _(-]{{0,2}}\Z"
 )
 _EDITION = any_of(
@@ -51,6 +53,8 @@ _COUNT_AFTER = re.compile(
     rf"\)?[ (]{{0,2}}{TIMES} ?(?P<count>{COUNT})(?![a-z]| ?gi?b| {_TIME_UNIT})"
     rf"| ?\((?P<bracketed>{COUNT})(?: ?{TIMES}| cards| units)\)"
 )
+_NUMBER_OF_BEFORE = re.compile(r"(?:\bnumber of|\bno\. of|# ?(?:of)?) ?\Z")
+_NUMBER_OF_AFTER = re.compile(rf"(?: used)?(?: is| was| ?[:=|])?(?: set to)? (?P<count>{COUNT})(?! \|? ?\d)")
 _LABEL = any_of(
     r"tables?, fig(?:ure)?s?\.?, sections?, appendix, stage, phase, version, cuda, ubuntu, windows, python, "
     "size, length, seed"
@@ -69,7 +73,9 @@ _HEAD_NOUN_AFTER = re.compile(
 )
 _TIME_AFTER = re.compile(rf"[ -]?{_TIME_UNIT}")
 
-_NODE_AFTER = re.compile(rf"\)?[ -](?:comput(?:e|ing) |based )?(?:{NODE_NOUN}|cluster)(?P<plural>e?s)?\b")
+_NODE_AFTER = re.compile(
+    rf"\)?[ -](?:comput(?:e|ing) |based |pod )?(?:{NODE_NOUN}|cluster)(?P<plural>e?s)?\b"
+)
 _NODES_BEFORE = re.compile(rf"(?P<count>{COUNT}) \Z")
 _GLUE = re.compile(rf"-| ?{TIMES}")
 _TPU_SIZE_AFTER = re.compile(
@@ -106,6 +112,16 @@ class Phrase:
             self.memory_gb = memory.sizes_gb
             self.marks.append(memory.span)
 
+    def absorb(self, plain: "Phrase") -> None:
+        """Take what a plain "8 GPUs" says of this device."""
+        if plain.count and (plain.count_span or not self.count):
+            self.count, self.count_span = plain.count, plain.count_span
+        self.nodes = self.nodes or plain.nodes
+        self.memory_gb = self.memory_gb or plain.memory_gb
+        self.marks.extend(plain.marks)
+        # A "per node" or an "in total" after the noun now follows this phrase.
+        self.span = self.span[0], max(self.span[1], plain.span[1])
+
 
 def read_phrase(passage: Passage, sighting: DeviceSighting) -> Phrase:
     """The passage is the text that the phrase may take: its sentence, between the devices on either side."""
@@ -123,9 +139,8 @@ def read_phrase(passage: Passage, sighting: DeviceSighting) -> Phrase:
         _read_count_before(passage, phrase)
     if phrase.names_node and not sighting.slice_cores:
         _read_nodes(passage, phrase, is_one_node=node is not None and not node["plural"])
-    if phrase.count_span is None and (after := passage.after(_COUNT_AFTER, phrase.span[1])):
-        phrase.set_count(after, "count" if after["count"] else "bracketed")
-        phrase.span = phrase.span[0], after.end()
+    if phrase.count_span is None:
+        _read_count_after(passage, phrase)
     end = node.end() if node else phrase.span[1]
     if sighting.kind == "tpu":
         _read_tpu_size(passage, phrase, end)
@@ -135,7 +150,7 @@ def read_phrase(passage: Passage, sighting: DeviceSighting) -> Phrase:
 
 def _read_words_before(passage: Passage, phrase: Phrase) -> None:
     for _ in range(_MOST_WORDS):
-        word = passage.before(_WORD_BEFORE, phrase.span[0], reach=40)
+        word = passage.before(_WORD_BEFORE, phrase.span[0])
         if not word:
             return
         start = word.start()
@@ -180,6 +195,15 @@ def _read_count_before(passage: Passage, phrase: Phrase) -> None:
         phrase.is_singular = True
     else:
         phrase.count = Count(1, 1)
+
+
+def _read_count_after(passage: Passage, phrase: Phrase) -> None:
+    """Read "T4 x2" and "the number of GPUs is 8"."""
+    start, end = phrase.span
+    match = passage.after(_NUMBER_OF_AFTER if passage.before(_NUMBER_OF_BEFORE, start) else _COUNT_AFTER, end)
+    if match:
+        phrase.set_count(match, "count" if match["count"] else "bracketed")
+        phrase.span = start, match.end()
 
 
 def _is_free_number(passage: Passage, match: Match) -> bool:

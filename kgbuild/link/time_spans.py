@@ -26,6 +26,7 @@ _AMOUNT_BEFORE = re.compile(
     r"(?: (?:more|extra|additional|full|calendar|wall[ -]clock))?"
     rf"(?:(?P<device>(?:[ -]{_DEVICE}|[gtc]pu){{1,3}})[ ·×*-]?| ?)\Z"
 )
+_DEVICE_AFTER = re.compile(rf" of {_DEVICE}(?: gpu)?[ -](?:time|comput)")
 _SMALLER_PART = re.compile(
     r",? ?(?:and )?(?P<number>\d{1,2}) ?(?P<unit>hours?|hrs?|min(?:ute)?s?|seconds?|[hms])\b"
 )
@@ -46,10 +47,8 @@ def find_time_spans(lower: str) -> Iterator[TimeSpan]:
         amount = _AMOUNT_BEFORE.search(lower, max(end, unit.start() - 50), unit.start())
         if amount and _is_amount(amount, unit[0]):
             hours, end = _with_smaller_parts(lower, _value(amount), unit)
-            if tidy(hours):
-                yield TimeSpan(
-                    (amount.start(), end), tidy(hours), bool(amount["device"]), bool(amount["range"])
-                )
+            of_devices = bool(amount["device"] or _DEVICE_AFTER.match(lower, end))
+            yield TimeSpan((amount.start(), end), tidy(hours), of_devices, bool(amount["range"]))
 
 
 def hours_in(unit: str) -> float:

@@ -21,6 +21,8 @@ TIMES = {
         (11, "wall"),
     ],
     "Model | BLEU | Training time (min)\n\nSmall | 21.3 | 45\n\nTable 1: Costs.": [(0.75, "wall")],
+    "The project needed 300 hours of GPU time.": [(300, "device")],
+    "The encoder was trained on 680k hours with A100s.": [],
     "We train on 960 hours of speech.": [],
     "We trained the model on LibriSpeech (960 hours).": [],
     "The 100-hour subset is used for training.": [],
