@@ -44,10 +44,10 @@ def read_bibliography(path: Path) -> list[Entry]:
     else:
         sheet = read_sheet(path, [name for key in _KEYS for name in _NAMES[key]])
         rows = [(row.line, row.cells) for row in sheet]
-    return [_entry(path, line, cells) for line, cells in rows]
+    return [_entry(f"{path}, line {line}", line, cells) for line, cells in rows]
 
 
-def _entry(path: Path, line: int, cells: Mapping[str, str]) -> Entry:
+def _entry(place: str, line: int, cells: Mapping[str, str]) -> Entry:
     fields = {
         field: next((clean(cells[name]) for name in names if cells.get(name)), "")
         for field, names in _NAMES.items()
@@ -55,14 +55,14 @@ def _entry(path: Path, line: int, cells: Mapping[str, str]) -> Entry:
     is_preprint = _ARXIV_VENUE.match(fields["venue"])
     stated = Metadata(
         title=fields["title"],
-        year=_year(fields["year"], f"{path}, line {line}"),
+        year=_year(fields["year"], place),
         venue=None if is_preprint else fields["venue"],
         authors=_authors(fields["authors"]),
     )
     addresses = [cells.get(name, "") for name in _NAMES["address"]]
     ids = first_known(
-        from_doi(fields["doi"]),
-        _arxiv(fields["arxiv"], cells, f"{path}, line {line}"),
+        _doi(fields["doi"], place),
+        _arxiv(fields["arxiv"], place),
         from_label(fields["acl"]),
         from_arxiv(fields["venue"] + " " + cells.get("volume", "")) if is_preprint else Metadata(),
         *(from_label(address) for address in addresses if _names_the_paper(address)),
@@ -79,11 +79,17 @@ def _year(text: str, place: str) -> int | None:
     return year
 
 
-def _arxiv(text: str, cells: Mapping[str, str], place: str) -> Metadata:
+def _doi(text: str, place: str) -> Metadata:
+    found = from_doi(text)
+    if found == Metadata() and "/" not in text and any(map(str.isdigit, text)):
+        raise UsageError(f"{place}: '{text}' is no DOI; write it like 10.1000/xyz123")
+    return found
+
+
+def _arxiv(text: str, place: str) -> Metadata:
     found = from_arxiv(text)
-    is_number = re.fullmatch(r"\d{3,4}[.,]\d{1,5}", text) and "eprint" not in cells
-    # Five digits follow the dot since 2015. A spreadsheet takes 2402.16810 for a number and drops the 0.
-    if is_number and (found.arxiv_id is None or (text >= "1501" and len(text) < 10)):
+    # A spreadsheet takes 2402.16810 for a number, and drops the 0.
+    if found.arxiv_id is None and re.fullmatch(r"\d{3,4}[.,]\d{1,5}", text):
         raise UsageError(f"{place}: '{text}' is no arXiv id; format that column as text and type it again")
     return found
 
@@ -107,7 +113,7 @@ def _file_names(text: str) -> tuple[str, ...]:
 def _authors(text: str) -> tuple[str, ...]:
     """From "Last, First; Last, First", "Last, First and Last, First" or "First Last, First Last"."""
     names = [name.strip(" ,") for name in re.split(r";| and ", text)]
-    people = []
+    people: list[str] = []
     for name in names:
         parts = [part.strip() for part in name.split(",")]
         is_list = ";" not in text and len(parts) > 1 and all(" " in part for part in parts)

@@ -3,7 +3,8 @@
 import logging
 from pathlib import Path
 
-import bibtexparser
+from bibtexparser import model
+from bibtexparser.entrypoint import parse_string
 
 from kgbuild.errors import UnreadableError, UsageError
 from kgbuild.read.characters import decode
@@ -18,7 +19,7 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 def read_bibtex(path: Path) -> list[tuple[int, dict[str, str]]]:
     """Each entry's line, and its fields by lower-case name."""
     try:
-        library = bibtexparser.parse_string("\n".join(decode(path.read_bytes()).splitlines()))
+        library = parse_string("\n".join(decode(path.read_bytes()).splitlines()))
     except UnreadableError as error:
         raise UsageError(f"{path}: {error}") from None
     except OSError as error:
@@ -27,7 +28,7 @@ def read_bibtex(path: Path) -> list[tuple[int, dict[str, str]]]:
     entries = list(library.entries)
     for failed in library.failed_blocks:
         # A repeated key is no harm here, since entries are never matched by key.
-        if not isinstance(failed.ignore_error_block, bibtexparser.model.Entry):
+        if not isinstance(failed.ignore_error_block, model.Entry):
             raise UsageError(
                 f"{path}, line {_line(failed)}: the entry is broken; check its braces and commas"
             )
@@ -37,11 +38,11 @@ def read_bibtex(path: Path) -> list[tuple[int, dict[str, str]]]:
     return [(_line(entry), _fields(entry)) for entry in sorted(entries, key=_line)]
 
 
-def _line(block: bibtexparser.model.Block) -> int:
+def _line(block: model.Block) -> int:
     return (block.start_line or 0) + 1
 
 
-def _fields(entry: bibtexparser.model.Entry) -> dict[str, str]:
+def _fields(entry: model.Entry) -> dict[str, str]:
     fields = {}
     for field in entry.fields:
         name, value = field.key.lower(), str(field.value)

@@ -13,7 +13,7 @@ Kind = Literal["heading", "paragraph", "aside"]
 
 CAPTION = re.compile(
     r"(?:Supplementary |Extended Data )?(?:Figure|FIGURE|Fig\.?|FIG\.|Table|TABLE|Algorithm|Listing) ?"
-    r"(?:[A-Z]?\.?\d{1,3}(?:\.\d{1,2})?|[IVX]{1,5})(?: ?[:|]|\.? [A-Z(]|$)"
+    r"(?:[A-Z]?\.?\d{1,3}(?:\.\d{1,2})?|[IVX]{1,5})(?: ?[:|]|\.? [A-Z]|\. \(|$)"
 )
 _TAG = re.compile(r"<!--[^<>]*-->|</?[A-Za-z][^<>]*>")
 _FURTHEST_CONTINUATION = 60

@@ -10,6 +10,13 @@ _INVISIBLE = re.compile(
 )
 # Ligatures, full-width forms and mathematical letters. NFKC on everything would make "A102" of "A10²".
 _STYLED = re.compile("[\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff]+")
+_LOST_LIGATURE = re.compile(
+    r"(?P<ffl>(?<=[Ss]hu)\0|(?<=\b[Oo])\0(?=ine|oad))"
+    r"|(?P<ffi>(?<=[A-Za-z])\0(?=cien|cul|cac|cial(?<=o.cial)|ce\b)|(?<=tra)\0|(?<=\b[Aa])\0(?=n))"
+    r"|(?P<ff>(?<=[A-Za-z])\0(?=er|ort|us|ord)|(?<=\b[EeAa])\0(?=ect)|(?<=\bo)\0)"
+    r"|(?P<fl>\0(?=o[a-z]|u[a-z]|a[a-z]|e[xc]|i[a-z]|y))"
+    r"|(?P<fi>\0(?=[a-z]{2})|(?<=[a-z]{2})\0(?=[a-z]))"
+)
 _HYPHEN = re.compile("[\u2010\u2011\ufffe]")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹]+")
 _BASE_OF_POWER = re.compile(r"(?<![\w.])(?:\d{1,2}|[^\W\d]|[cdkmnµμ]m)$")
@@ -29,6 +36,11 @@ def clean(text: str) -> str:
         text = _SUPERSCRIPT.sub(_power_or_nothing, text)
         text = unicodedata.normalize("NFC", _HYPHEN.sub("-", _INVISIBLE.sub("", text)))
     return " ".join(text.split())
+
+
+def restore_ligatures(text: str) -> str:
+    """Spell out the ligatures that a font gave no letters for, and that came as NUL: "Tensor\\0ow"."""
+    return _LOST_LIGATURE.sub(lambda lost: lost.lastgroup or "", text)
 
 
 def superscript(before: str, raised: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from kgbuild.errors import UnreadableError
 from kgbuild.read.blocks import Block
+from kgbuild.read.headings import is_standard
 from kgbuild.read.references import without_references
 from kgbuild.read.sentences import ends_sentence, split_sentences
 from kgbuild.records import Document, Metadata, Span
@@ -17,7 +18,7 @@ _LONGEST_ABSTRACT = 3000
 
 
 def build_document(blocks: Iterable[Block], metadata: Metadata) -> Document:
-    kept = list(without_references([block for block in blocks if block.text]))
+    kept = list(without_references(_without_front_headings([block for block in blocks if block.text])))
     if not any(character.isalpha() for block in kept for character in block.text):
         raise UnreadableError("the file holds no text of a paper; get a full copy", "no_text")
 
@@ -51,6 +52,16 @@ def only_front_matter() -> UnreadableError:
     return UnreadableError("the file has no more than the paper's abstract; get the full text", "no_text")
 
 
+def _without_front_headings(blocks: list[Block]) -> list[Block]:
+    """Authors' names are set like headings, but no section comes before the abstract."""
+    for index, block in enumerate(blocks[:_FRONT_BLOCKS]):
+        if _ABSTRACT_LABEL.match(block.text):
+            return [front._replace(kind="aside") for front in blocks[:index]] + blocks[index:]
+        if block.kind == "heading" and is_standard(block.text):
+            break
+    return blocks
+
+
 def _find_abstract(blocks: Sequence[Block]) -> str | None:
     """The text under the word "Abstract", or else the first full paragraph."""
     for index, block in enumerate(blocks):
@@ -67,7 +78,7 @@ def _abstract_from(opening: str, following: Sequence[Block]) -> str | None:
             break
         if has_enough and not _is_full_paragraph(block.text, shortest=100):
             break
-        if ends_sentence(block.text):
+        if ends_sentence(block.text) or len(block.text) > _SHORTEST_ABSTRACT:
             parts.append(block.text)
     return " ".join(parts).strip()[:_LONGEST_ABSTRACT] or None
 

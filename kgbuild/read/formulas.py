@@ -12,7 +12,17 @@ SYMBOLS = {
     if isinstance(macro.simplify_repl, str)
     and "%s" not in macro.simplify_repl
     and "%(" not in macro.simplify_repl
-} | {"sim": "~", "!": "", "\\": " ", "ast": "*", "star": "*", "log": "log ", "max": "max ", "min": "min "}
+} | {
+    "sim": "~",
+    "!": "",
+    "%": "%",
+    "\\": " ",
+    "ast": "*",
+    "star": "*",
+    "log": "log ",
+    "max": "max ",
+    "min": "min ",
+}
 _MACRO = re.compile(r"\\(?:([A-Za-z]+) ?|(.))")
 _LONE_SUPERSCRIPT = re.compile(r"(?:\{ ?\})? ?\^ ?(?:\{(.*)\}|(\\?\w+|.))")
 _FRACTION = re.compile(r"\\[dt]?frac ?\{([^{}]{1,80})\} ?\{([^{}]{1,80})\}")

@@ -7,8 +7,11 @@ from urllib.parse import unquote
 
 from kgbuild.records import Metadata
 
+_MONTH = r"(?:0[1-9]|1[0-2])"
+# Four digits follow the dot up to 2014, and five since.
 ARXIV_ID = (
-    r"(?P<arxiv>\d\d(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]{2,8}(?:\.[A-Z]{2})?/\d{7})(?:v(?P<version>\d{1,2}))?"
+    rf"(?P<arxiv>(?:0[7-9]|1[0-4]){_MONTH}\.\d{{4}}|(?:1[5-9]|[2-5]\d){_MONTH}\.\d{{5}}"
+    r"|[a-z-]{2,8}(?:\.[A-Z]{2})?/\d{7})(?:v(?P<version>\d{1,2}))?"
 )
 _ARXIV = re.compile(rf"(?<![\d.]){ARXIV_ID}(?!\d)")
 _ACL = re.compile(

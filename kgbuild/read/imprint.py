@@ -14,7 +14,7 @@ ARXIV_STAMP = re.compile(rf"arXiv: ?{ARXIV_ID} +\[[\w.-]+\] +\d{{1,2}} \w{{3}} (
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _VENUE = re.compile(
     r"(?:Published (?:as a \w+ paper at|in)|Accepted (?:at|to|by)|To appear (?:at|in)) (?:the )?(?=[A-Z\d])"
-    r"|(?=Proceedings of|Findings of|Transactions (?:of|on)|(?:The )?Journal of|IEEE [A-Z]|Computational Ling)"
+    r"|(?=Proceedings of|Findings of|Transactions (?:of|on)|(?:The )?Journal of|IEEE [A-Z])"
     r"|(?=(?:The )?(?:\d{1,2}(?:st|nd|rd|th)|[A-Z][a-z]+-[A-Z][a-z]+) .{0,80}(?:Conference|Workshop|Meeting))"
 )
 _AFTER_VENUE = re.compile(r",? (?:pages|pp\.|[Vv]ol\b|VOL\b|Volume)|[,:]| \d+ \(| \(\d| ©|\.$")
@@ -35,7 +35,8 @@ _PUBLISHED_YEAR = [
 _DATE = re.compile(
     rf"(?:(?:Date|Dated|Preprint|Accepted|Year|Version)[.:,]? |\(Dated: )?"
     rf"(?:(?:\d{{1,2}} )?{_MONTH},? (?:\d{{1,2}}(?:st|nd|rd|th)?,? )?\d{{4}}|\d{{4}}-\d\d?-\d\d?)\)?\.?"
-    rf"|(?:Date|Year): \d{{4}}|.{{0,80}}(?:generated|compiled|submitted) .{{0,80}}{_MONTH} \d{{1,2}}, \d{{4}}\.?"
+    rf"|(?:Date|Year): \d{{4}}"
+    rf"|.{{0,80}}(?:generated|compiled|submitted) .{{0,80}}{_MONTH} \d{{1,2}}, \d{{4}}\.?"
 )
 _OWN_DOI = re.compile(
     r"(?i:^(?:doi|digital object identifier|https?://(?:dx\.)?doi\.org)|©|citation:|cite this|this article)"
@@ -92,6 +93,7 @@ def _published_year(lines: Sequence[str]) -> int | None:
 
 def _venue(line: str) -> str | None:
     if opening := _VENUE.match(line):
-        return _AFTER_VENUE.split(line[opening.end() :], maxsplit=1)[0].removeprefix("Proceedings of ")
+        name = _AFTER_VENUE.split(line[opening.end() :], maxsplit=1)[0]
+        return re.sub(r"^Proceedings of (?:[Tt]he )?", "", name)
     journal = _JOURNAL.match(line)
     return journal["name"] if journal and not journal["name"].startswith(("Vol", "Copyright")) else None

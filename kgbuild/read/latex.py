@@ -5,11 +5,11 @@ import re
 from kgbuild.errors import UnreadableError
 from kgbuild.read.authors import plain_names
 from kgbuild.read.blocks import aside
+from kgbuild.read.characters import decode
 from kgbuild.read.document import build_document
 from kgbuild.read.identifiers import find_year, first_known, from_doi
 from kgbuild.read.latex_macros import Groups, expand_macros
 from kgbuild.read.latex_text import latex_blocks, latex_line
-from kgbuild.read.limits import too_deep
 from kgbuild.records import Document, Metadata
 
 _AND = re.compile(r"\\(?:and|And|AND)\b")
@@ -17,7 +17,7 @@ _LISTING = re.compile(r"\\(begin|end)\{(?:lstlisting|minted|Verbatim)\}")
 
 
 def read(content: bytes) -> Document:
-    return read_latex(content.decode())
+    return read_latex(decode(content))
 
 
 def read_latex(source: str) -> Document:
@@ -25,11 +25,8 @@ def read_latex(source: str) -> Document:
     preamble, begin, body = source.partition(r"\begin{document}")
     if not begin:
         raise UnreadableError(r"the file has no \begin{document}; give the paper's main file or its folder")
-    try:
-        metadata = _metadata(source)
-        blocks = latex_blocks(_early_abstract(preamble) + body.partition(r"\end{document}")[0])
-    except RecursionError:
-        raise too_deep("the environments") from None
+    metadata = _metadata(source)
+    blocks = latex_blocks(_early_abstract(preamble) + body.partition(r"\end{document}")[0])
     if not any(block.text for block in blocks):
         raise UnreadableError(
             "the document's text is missing; put the files that it includes beside it", "no_text"

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from string import ascii_uppercase
+from typing import TypeAlias
 
 from pylatexenc import latexwalker
 from pylatexenc.latex2text import LatexNodes2Text
 from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
-from kgbuild.read.blocks import Block, Kind, table_row
+from kgbuild.read.blocks import Block, Kind, aside, heading, table_row
 from kgbuild.read.characters import clean, superscript
 from kgbuild.read.formulas import SYMBOLS, formula_text
+from kgbuild.read.limits import too_deep
 
-Node = latexwalker.LatexNode
+Node: TypeAlias = latexwalker.LatexNode
 
 
 def _each(names: str, arguments: str) -> dict[str, str]:
@@ -54,7 +57,7 @@ _FLOATS = _each("figure figure* table table* algorithm sidewaystable", "[") | _e
     "wrapfigure wraptable", "[{{"
 )
 _BOXES = _each("minipage subfigure subtable adjustbox multicols spacing", "[{") | _each(
-    "itemize enumerate", "["
+    "itemize enumerate abstract", "["
 )
 _UNREAD = re.compile(
     r"(?:equation|align|alignat|eqnarray|gather|multline|displaymath|thebibliography|tikzpicture|filecontents)\*?"
@@ -80,8 +83,11 @@ _SPACING = re.compile(r"\\[vh]skip\s*-?[\d.]+\s*[a-z]{2}|\\cmidrule\([lr]{1,2}\)
 
 def latex_blocks(source: str) -> list[Block]:
     source = _SPACING.sub("", source)
-    nodes, _, _ = latexwalker.LatexWalker(source, _CONTEXT, tolerant_parsing=True).get_latex_nodes()
-    return _Writer("paragraph").blocks_of(nodes)
+    try:
+        nodes, _, _ = latexwalker.LatexWalker(source, _CONTEXT, tolerant_parsing=True).get_latex_nodes()
+        return _Writer("paragraph").blocks_of(nodes)
+    except RecursionError:
+        raise too_deep("the LaTeX groups") from None
 
 
 def latex_line(source: str) -> str:
@@ -89,9 +95,27 @@ def latex_line(source: str) -> str:
     return " ".join(block.text for block in latex_blocks(source) if block.kind == "paragraph")
 
 
+class _Numbering:
+    """Section numbers as LaTeX prints them. They tell which section a subsection belongs to."""
+
+    def __init__(self, *, in_appendix: bool) -> None:
+        self._in_appendix = in_appendix
+        self._counts: list[int] = []
+
+    def next(self, macro: str) -> str:
+        if not macro.endswith("section"):
+            return ""
+        depth = macro.count("sub")
+        counts = [*self._counts, 0, 0, 0]
+        self._counts = [*counts[:depth], counts[depth] + 1]
+        first = ascii_uppercase[(self._counts[0] - 1) % 26] if self._in_appendix else self._counts[0]
+        return ".".join(map(str, [first, *self._counts[1:]]))
+
+
 class _Writer:
     def __init__(self, kind: Kind) -> None:
         self._kind = kind
+        self._numbering = _Numbering(in_appendix=False)
         self._blocks: list[Block] = []
         self._parts: list[str] = []
         self._asides: list[Block] = []
@@ -132,11 +156,15 @@ class _Writer:
     def _write_macro(self, node: latexwalker.LatexMacroNode) -> None:
         name = node.macroname
         arguments = [argument for argument in getattr(node.nodeargd, "argnlist", None) or () if argument]
-        if name in _SECTIONS or name in _RUN_IN:
+        if name in _SECTIONS:
             self._end_block()
-            self._blocks.append(
-                Block("heading" if name in _SECTIONS else "aside", self._line(arguments[-1:]))
-            )
+            number = "" if node.latex_verbatim().startswith(f"\\{name}*") else self._numbering.next(name)
+            self._blocks.append(heading(f"{number} {self._line(arguments[-1:])}"))
+        elif name in _RUN_IN:
+            self._end_block()
+            self._blocks.append(aside(self._line(arguments[-1:])))
+        elif name == "appendix":
+            self._numbering = _Numbering(in_appendix=True)
         elif name in _ASIDES:
             self._asides += _Writer("aside").blocks_of(arguments[-1:])
         elif name in ("item", "par"):

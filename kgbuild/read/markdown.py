@@ -15,7 +15,8 @@ from kgbuild.read.document import build_document
 from kgbuild.read.formulas import formula_text
 from kgbuild.read.identifiers import find_year, first_known, from_arxiv, from_doi
 from kgbuild.read.imprint import is_imprint, read_front_lines
-from kgbuild.read.limits import MAX_NESTING
+from kgbuild.read.latex_text import latex_blocks
+from kgbuild.read.limits import MAX_NESTING, too_deep
 from kgbuild.read.wrapping import LineJoiner
 from kgbuild.records import Document, Metadata
 
@@ -28,8 +29,13 @@ _FORMULA = re.compile(
 )
 _DISPLAYED_FORMULA = re.compile(r"\$\$.*|\\\[[^\]]*\\[a-z].*", re.DOTALL)
 _SUPERSCRIPT = re.compile(r"<sup>([^<]{0,40})</sup>|\[\^\w{1,20}\](?!:)")
-_FOOTNOTE = re.compile(r"(?:^| )(?:Footnote (\w{1,3}|[†‡*]): |\[\^\w{1,20}\]: )")
+_FOOTNOTE = re.compile(r"(?:^| )(?:Footnote \S{1,3}: |\[\^\w{1,20}\]: )")
+_NOUGAT_FOOTNOTE = re.compile(r"Footnote (\d{1,2}): ")
+_GLUED_NUMBER = re.compile(r"(?:(?<=[a-z]{4})|(?<=[A-Za-z)][.,;])|(?<=\d{4}\.))\d{1,2}(?=\s)")
+_FOOTNOTE_REACH = 2000
+_RUN_IN_HEADING = re.compile(r"(?<=\n\n)(\*\*[^*\n]{1,80}[^*\n:, ]\*\*) ?(?=[A-Z][a-z]* )")
 _MISSING_PAGE = re.compile(r"\[MISSING_PAGE_\w+(?::\d+)?\]")
+_BARE_PERCENT = re.compile(r"(?<!\\)%")
 _MARKUP = re.compile(r"[*_\[<`\\]")
 
 
@@ -40,8 +46,12 @@ def read(content: bytes) -> Document:
 def read_markdown(text: str) -> Document:
     declared, text = _split_front_matter("\n".join(text.splitlines()) + "\n")
     text = _SUPERSCRIPT.sub(lambda raised: superscript(_before(raised), raised[1] or ""), text)
-    text = _FORMULA.sub(_formula, _MISSING_PAGE.sub("", text))
-    blocks = [block for block in _blocks(_PARSER.parse(text), LineJoiner(text.split("\n"))) if block.text]
+    text = _FORMULA.sub(_formula, _without_glued_marks(_MISSING_PAGE.sub("", text)))
+    text = _RUN_IN_HEADING.sub(r"\1\n\n", text)
+    tokens = _PARSER.parse(text)
+    if any(token.level >= MAX_NESTING - 1 for token in tokens):  # the parser drops what lies deeper
+        raise too_deep("the lists and quotations")
+    blocks = [block for block in _blocks(tokens, LineJoiner(text.split("\n"))) if block.text]
     found = read_front_lines([block.text for block in blocks])
     if declared.title:
         blocks.insert(0, aside(declared.title))
@@ -73,7 +83,7 @@ def _split_front_matter(text: str) -> tuple[Metadata, str]:
         authors=tuple(clean(name) for name in names if isinstance(name, str)),
         abstract=plain.get("abstract"),
     )
-    ids = from_doi(plain.get("doi", "")), from_arxiv(plain.get("arxiv", ""))
+    ids = from_doi(plain.get("doi", "")), from_arxiv(plain.get("arxiv_id") or plain.get("arxiv", ""))
     return first_known(metadata, *ids), f"{plain.get('abstract', '')}\n\n{text[match.end() :]}"
 
 
@@ -88,7 +98,9 @@ def _formula(match: re.Match[str]) -> str:
 def _blocks(tokens: Sequence[Token], joiner: LineJoiner) -> Iterator[Block]:
     cells: list[str] = []
     for index, token in enumerate(tokens):
-        if token.type == "inline":
+        if token.type == "inline" and token.content.startswith(r"\begin{tab"):
+            yield from _latex_table(token.content)
+        elif token.type == "inline":
             parent = tokens[index - 1].type
             lines = [line for line in map(clean, _inline_text(token.children or []).split("\n")) if line]
             text = joiner.block("paragraph", ((line, None) for line in lines)).text
@@ -97,7 +109,8 @@ def _blocks(tokens: Sequence[Token], joiner: LineJoiner) -> Iterator[Block]:
             elif parent == "heading_open" or headings.reads_as_heading(text):
                 yield heading(text)
             elif not _DISPLAYED_FORMULA.fullmatch(token.content):
-                yield from _with_footnotes_apart(text)
+                body, *footnotes = _FOOTNOTE.split(text)
+                yield from (paragraph(body), *map(aside, footnotes))
         elif token.type == "tr_close":
             yield table_row(cells)
             cells = []
@@ -105,6 +118,12 @@ def _blocks(tokens: Sequence[Token], joiner: LineJoiner) -> Iterator[Block]:
             yield from map(aside, token.content.split("\n"))
         elif token.type == "html_block":
             yield from html_blocks(token.content)
+
+
+def _latex_table(source: str) -> list[Block]:
+    """Nougat writes its tables in LaTeX."""
+    source = _BARE_PERCENT.sub(r"\\%", source)
+    return [aside(block.text) for block in latex_blocks(source)]
 
 
 def _inline_text(tokens: Sequence[Token]) -> str:
@@ -123,13 +142,14 @@ def _inline_text(tokens: Sequence[Token]) -> str:
     return "".join(parts)
 
 
-def _with_footnotes_apart(text: str) -> Iterator[Block]:
-    """Nougat appends "Footnote 5: …" to a paragraph, and leaves the 5 glued to its word."""
-    body, *rest = _FOOTNOTE.split(text)
-    for mark in filter(None, rest[:40:2]):
-        body = re.sub(rf"(?:(?<=[a-z]{{4}})|(?<=[A-Za-z)][.,;])){re.escape(mark)}(?= |$)", "", body, count=1)
-    yield paragraph(body)
-    yield from map(aside, rest[1::2])
+def _without_glued_marks(text: str) -> str:
+    """Nougat writes "Footnote 5: …" after a paragraph, and leaves the 5 glued to its word."""
+    marks = set()
+    for note in _NOUGAT_FOOTNOTE.finditer(text):
+        nearby = _GLUED_NUMBER.finditer(text, max(0, note.start() - _FOOTNOTE_REACH), note.start())
+        marks.update([number.span() for number in nearby if number[0] == note[1]][-1:])
+    cuts = [0, *(edge for mark in sorted(marks) for edge in mark), len(text)]
+    return "".join(text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
 
 
 def _title_index(blocks: Sequence[Block]) -> int | None:

@@ -13,7 +13,8 @@ from kgbuild.read.document import build_document
 from kgbuild.read.limits import MAX_PAGES
 from kgbuild.read.pdf_flow import in_reading_order
 from kgbuild.read.pdf_front import find_title, read_front
-from kgbuild.read.pdf_layout import Passage, find_passages, measure_body, split_off_furniture
+from kgbuild.read.pdf_furniture import split_off_furniture
+from kgbuild.read.pdf_layout import Passage, find_passages, measure_body
 from kgbuild.read.pdf_lines import Line, read_lines
 from kgbuild.read.wrapping import LineJoiner
 from kgbuild.records import Document
@@ -30,17 +31,18 @@ def read(content: bytes) -> Document:
             )
         all_lines = [line for index in range(len(pdf)) for line in _page_lines(pdf, index)]
         lines, furniture = split_off_furniture(all_lines, len(pdf))
+        lines = lines or all_lines
         _check_has_text(pdf, lines)
-        info = {key: _info(pdf, key) for key in ("Title", "Subject")}
+        declared_title, subject = _info(pdf, "Title"), _info(pdf, "Subject")
 
     body = measure_body(lines)
     joiner = LineJoiner(line.text for line in lines)
     first_page = list(takewhile(lambda line: line.page == lines[0].page, all_lines))
-    title = find_title(first_page, body, info["Title"], furniture)
+    title = find_title(first_page, body, declared_title, furniture)
     in_title = set(map(id, title))
     passages = find_passages([line for line in lines if id(line) not in in_title] or lines, body)
     metadata = replace(
-        read_front(passages, furniture, info, joiner),
+        read_front(passages, furniture, body, subject, joiner),
         title=joiner.block("aside", ((line.text, None) for line in title)).text.rstrip("*∗†‡⋆ "),
     )
     blocks = (

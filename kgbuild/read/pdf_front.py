@@ -1,8 +1,8 @@
 """A PDF's title, year, venue and ids, from its first page."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import groupby, takewhile
+from collections.abc import Sequence
+from itertools import groupby
 
 from kgbuild.read import headings
 from kgbuild.read.blocks import CAPTION
@@ -19,12 +19,15 @@ _BANNER = re.compile(
     r"|technical (?:note|report)|preprint|contents lists .*|.*\b(?:www\.|https?:).*",
     re.IGNORECASE,
 )
-_CITES = re.compile(r"\((?:[A-Z][^()]{0,60}, (?:19|20)\d\d[a-z]?)\)|\b(?:[Ww]e|[Oo]ur)\b")
+_SPEAKS_OF_OTHER_WORK = re.compile(
+    r"\([A-Z][^()]{0,60}, (?:19|20)\d\d[a-z]?\)|\b(?:[Ww]e|[Oo]ur|[Cc]ode|[Dd]ata ?sets?|[Ee]xtend(?:s|ed))\b"
+)
+_DOI_LINE = re.compile(r"DOI|doi:|https?://(?:dx\.)?doi\.org")
 
 
 def find_title(lines: Sequence[Line], body: Body, declared: str, furniture: Sequence[Line]) -> list[Line]:
     """The lines of the title: those that spell the file's declared title, or else the largest."""
-    lines = [line for line in lines if line.size >= body.size and (line.width > 0 or len(line.text) > 1)]
+    lines = [line for line in lines if line.size >= body.size and not _BANNER.fullmatch(line.text[:200])]
     if spelled := _lines_spelling(squash(declared), lines, body):
         return spelled
     # A journal's name may be the largest text, but it comes back in the running head beside a year.
@@ -34,35 +37,27 @@ def find_title(lines: Sequence[Line], body: Body, declared: str, furniture: Sequ
 
 
 def read_front(
-    passages: Sequence[Passage], furniture: Sequence[Line], info: Mapping[str, str], joiner: LineJoiner
+    passages: Sequence[Passage], furniture: Sequence[Line], body: Body, subject: str, joiner: LineJoiner
 ) -> Metadata:
     first_page = passages[0].lines[0].page
-    front = takewhile(
-        lambda passage: (
-            passage.lines[0].page == first_page and not headings.is_references(passage.lines[0].text)
-        ),
-        passages,
-    )
     imprint = []
-    for passage in front:
+    for passage in passages:
+        first = passage.lines[0]
+        if first.page != first_page or headings.is_references(first.text):
+            break
+        if len(passage.lines) > 2 and body.has_size(first):
+            continue
         text = joiner.block(passage.kind, ((line.text, None) for line in passage.lines)).text
-        if _can_be_imprint(passage, text):
-            imprint.append(text)
+        is_note = (
+            first.marked or text[0] in "*∗†‡" or CAPTION.match(text) or _SPEAKS_OF_OTHER_WORK.search(text)
+        )
+        if not is_note:
+            imprint += [text, *(line.text for line in passage.lines[1:] if _DOI_LINE.match(line.text))]
         # A publisher's line may be set as one more line of the footnotes.
-        if passage.kind == "aside":
-            imprint += [
-                line.text for line in passage.lines[1:] if line.text.startswith(("Proceedings of", "©"))
-            ]
+        imprint += [line.text for line in passage.lines[1:] if line.text.startswith("©")]
     heads = list(dict.fromkeys(line.text for line in furniture if line.page <= first_page + 2))
-    subject = info.get("Subject", "")
     declared = from_doi(subject) if len(subject) < 200 else Metadata()  # a long subject is the abstract
     return first_known(read_imprint(imprint, heads), Metadata() if is_data_doi(declared.doi) else declared)
-
-
-def _can_be_imprint(passage: Passage, text: str) -> bool:
-    if passage.lines[0].marked or text[0] in "*∗†‡" or CAPTION.match(text) or _CITES.search(text):
-        return False
-    return passage.kind != "paragraph" or len(passage.lines) < 3
 
 
 def _lines_spelling(title: str, lines: Sequence[Line], body: Body) -> list[Line]:
@@ -90,7 +85,7 @@ def _runs(lines: Sequence[Line]) -> list[list[Line]]:
 def _can_be_title(run: list[Line], body: Body) -> bool:
     text = clean(" ".join(line.text for line in run))
     stands_out = run[0].size > 1.08 * body.size or run[0].is_bold or text.isupper()
-    is_label = _BANNER.fullmatch(text[:200]) or is_imprint(text) or headings.is_standard(text)
+    is_label = is_imprint(text) or headings.is_standard(text)
     return stands_out and not is_label and len(run) < 7 and sum(map(str.isalpha, text)) > 3
 
 

@@ -1,23 +1,23 @@
 """Groups a PDF's lines into passages, and says what each one is."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from kgbuild.read import headings
 from kgbuild.read.blocks import CAPTION, Kind
-from kgbuild.read.imprint import ARXIV_STAMP
 from kgbuild.read.pdf_lines import Line
 from kgbuild.read.sentences import ends_sentence
 
-_PAGE_NUMBER = re.compile(r"(?:Page |- )?(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4}| -)?")
-_DIGITS = re.compile(r"\d+")
+_RUN_IN_SECTION = re.compile(r"Abstract|Acknowledg|Funding|Appendix")
+_DECIMALS = re.compile(r" \d+\.\d+ \d")
 _FUNCTION_WORD = re.compile(
     r"\b(?:[Tt]he|[Ww]e|[Oo]ur|of|and|or|to|in|on|an?|is|are|was|were|for|with|by|as|at|that|from|using)\b"
 )
 _ITEM = re.compile(r"[•●▪◦■□✓] ?|\[\d{1,3}\] [A-Z]|\d{1,3}\. [A-Z]")
+_NUMBERS = re.compile(r"[\d)%](?: [-–±(+↑↓]*[\d.,]*[\d–±-][%)]*(?![^ ])){3}")
 _WORD = re.compile(r"[^\W\d]{3}")
 
 
@@ -40,36 +40,6 @@ class Body:
 
     def has_size(self, line: Line) -> bool:
         return abs(line.size - self.size) < 0.06 * self.size
-
-
-def split_off_furniture(lines: Sequence[Line], page_count: int) -> tuple[list[Line], list[Line]]:
-    """The paper's own lines, and the running heads, page numbers and stamps around them."""
-    pages_with: defaultdict[tuple[str, float], set[int]] = defaultdict(set)
-    for line in lines:
-        if line.in_margin:
-            pages_with[_repeated_part(line)].add(line.page)
-    often = 2 if page_count < 6 else 3
-    own: list[Line] = []
-    furniture: list[Line] = []
-    for line in lines:
-        is_furniture = line.in_margin and (
-            (len(pages_with[_repeated_part(line)]) >= often and _can_repeat(line))
-            or _PAGE_NUMBER.fullmatch(line.text)
-            or ARXIV_STAMP.match(line.text)
-        )
-        (furniture if is_furniture else own).append(line)
-    return own, furniture
-
-
-def _repeated_part(line: Line) -> tuple[str, float]:
-    return _DIGITS.sub("", line.text).strip(), line.y // 8
-
-
-def _can_repeat(line: Line) -> bool:
-    """Captions and footnotes that differ only in their numbers are still the paper's own."""
-    return not (
-        line.marked or CAPTION.match(line.text) or (line.text.endswith(".") and line.text[0].islower())
-    )
 
 
 def measure_body(lines: Sequence[Line]) -> Body:
@@ -120,58 +90,79 @@ def _is_next_line(upper: Line, lower: Line, body: Body) -> bool:
     step = (upper.y - lower.y) / size
     if upper.page != lower.page or lower.left > upper.right or lower.right < upper.left:
         return False
-    if body.has_size(upper) and lower.size < 0.93 * upper.size and lower.marked:
+    if not 0.5 < step < max(body.leading, 1.2) + 0.3:
         return False
-    # A web address or a name in another font is often set a little smaller than the line that it is on.
-    tolerance = (
-        0.2 if not ends_sentence(upper.text) and not upper.is_bold and step < body.leading + 0.1 else 0.06
+    # A line that is all web address or code is often set a little smaller than its paragraph.
+    runs_on = upper.width > 0.7 * body.width and not (
+        ends_sentence(upper.text) or upper.is_bold or lower.marked
     )
-    return 0.5 < step < max(body.leading, 1.2) + 0.3 and abs(upper.size - lower.size) <= tolerance * size
+    return abs(upper.size - lower.size) <= (0.2 if runs_on and step < body.leading + 0.1 else 0.06) * size
 
 
 def _paragraphs(stack: list[Line], body: Body) -> Iterator[list[Line]]:
     right = max(line.right for line in stack)
+    is_table = _is_table(stack, body)
     group = [stack[0]]
     for upper, lower in pairwise(stack):
-        if _starts_anew(group, lower, body, is_short=upper.right < right - 4 * upper.size):
+        is_short = upper.right < right - 4 * upper.size
+        if not upper.text.endswith("-") and (is_table or _starts_anew(group, lower, body, is_short=is_short)):
             yield group
             group = []
         group.append(lower)
     yield group
 
 
+def _is_table(stack: list[Line], body: Body) -> bool:
+    first = stack[0]
+    if CAPTION.match(first.text) or (len(stack) < 4 and (first.is_bold or first.size > body.size)):
+        return False
+    sample = stack[:: len(stack) // 6 + 1]
+    return 3 * sum(_is_prose(line, body) for line in sample) <= len(sample) and not ends_sentence(
+        stack[-1].text
+    )
+
+
+def _is_prose(line: Line, body: Body) -> bool:
+    if _is_row(line):
+        return False
+    is_full = line.width > 0.85 * body.width
+    return is_full or line.text.endswith((".", ",", "-")) or _FUNCTION_WORD.search(line.text) is not None
+
+
+def _is_row(line: Line) -> bool:
+    """Whether the line has gaps as wide as those between a table's columns, or little else than numbers."""
+    if line.width > 0.75 * line.size * len(line.text) and not line.text.isupper():
+        return not line.text.endswith(("-", ",")) and line.text.count(" ") > 0
+    return _NUMBERS.search(line.text) is not None and not _FUNCTION_WORD.search(line.text)
+
+
 def _starts_anew(group: list[Line], lower: Line, body: Body, *, is_short: bool) -> bool:
     upper = group[-1]
-    if upper.text.endswith("-"):
-        return False
-    if headings.is_standard(upper.text) and len(group) == 1:
+    if len(group) == 1 and headings.is_standard(upper.text):
         return True
     if group[0].is_bold and upper.is_bold and not CAPTION.match(group[0].text):
-        if lower.bold:
+        if lower.is_bold:
             return headings.is_numbered(lower.text) and headings.is_numbered(group[0].text)
-        return not lower.text[0].islower()
+        if not lower.text[0].islower():
+            return is_short or not lower.bold or headings.is_numbered(group[0].text)
     if lower.text[0].islower():
-        return False
+        return _is_row(upper) and _is_row(lower)
     if ends_sentence(upper.text):
         is_indented = lower.left > upper.left + 0.7 * lower.size and len(group) > 1
         opens = lower.bold or lower.marked or _ITEM.match(lower.text) or headings.is_standard(lower.text)
         return bool(is_short or is_indented or opens or CAPTION.match(lower.text))
     if lower.text[0] in "•●▪◦" or (lower.marked and group[0].marked):
         return True
-    if len(group) == 1 and is_short and _is_styled_heading(upper, body):
-        return True
     if upper.text.endswith(","):
         return False
-    if _is_spread(upper) and (is_short or _is_spread(lower)):
+    if not is_short:
+        return _is_row(upper) and _is_row(lower)
+    if len(group) == 1 and _is_styled_heading(upper, body):
         return True
-    if _FUNCTION_WORD.search(upper.text):
-        return is_short and upper.text.endswith(":") and _ITEM.match(lower.text) is not None
-    return is_short or (len(group) == 1 and not _FUNCTION_WORD.search(lower.text) and upper.size <= body.size)
-
-
-def _is_spread(line: Line) -> bool:
-    """Whether the line has gaps as wide as those between a table's columns."""
-    return line.width > 0.68 * line.size * len(line.text) and not line.text.isupper()
+    if upper.text.endswith(":"):
+        return _ITEM.match(lower.text) is not None
+    # Had the paragraph gone on, the next word would have fitted on this line.
+    return _is_row(upper) or not _FUNCTION_WORD.search(upper.text)
 
 
 def _kind(lines: list[Line], following: Passage | None, body: Body) -> Kind:
@@ -180,14 +171,13 @@ def _kind(lines: list[Line], following: Passage | None, body: Body) -> Kind:
         return "aside"
     if _is_heading(lines, following, body):
         return "heading"
-    if not any(body.has_size(line) for line in lines[:3]) or _is_spread(first):
+    if not any(_is_prose(line, body) for line in lines[:2]):
         return "aside"
-    if ends_sentence(lines[-1].text) and (first.text[0].islower() or len(lines) > 1):
-        return "paragraph"
-    is_prose = any(_FUNCTION_WORD.search(line.text) for line in lines)
-    return (
-        "paragraph" if is_prose and (first.width > 0.7 * body.width or ends_sentence(first.text)) else "aside"
-    )
+    is_wide = first.width > 0.7 * body.width
+    if any(body.has_size(line) for line in lines[:3]):
+        return "paragraph" if is_wide or len(lines) > 2 or ends_sentence(lines[-1].text) else "aside"
+    # Journals set their methods smaller than the rest.
+    return "paragraph" if is_wide and len(lines) > 1 and first.size > 0.75 * body.size else "aside"
 
 
 def _is_heading(lines: list[Line], following: Passage | None, body: Body) -> bool:
@@ -197,7 +187,8 @@ def _is_heading(lines: list[Line], following: Passage | None, body: Body) -> boo
     text = " ".join(line.text for line in lines)
     if len(text) > 160 or not _WORD.search(text):
         return False
-    stands_out = lines[-1].is_bold or text.isupper() or first.size > 1.08 * body.size
+    stands_out = all(line.is_bold for line in lines) or first.size > 1.08 * body.size
+    stands_out = stands_out or (text.isupper() and first.width < body.width + 10)
     leads_on = (
         following is not None
         and following.kind != "aside"
@@ -205,7 +196,7 @@ def _is_heading(lines: list[Line], following: Passage | None, body: Body) -> boo
     )
     if headings.is_standard(text):
         return stands_out or leads_on or headings.is_references(text)
-    if first.size < 0.88 * body.size or (_is_spread(first) and len(text) > 25):
+    if first.size < 0.88 * body.size or _DECIMALS.search(text) or (_is_row(first) and len(text) > 25):
         return False
     if headings.is_numbered(text):
         is_plain = leads_on and (first.italic or headings.reads_as_heading(text))
@@ -222,13 +213,15 @@ def _is_styled_heading(line: Line, body: Body) -> bool:
 
 
 def _split_off_run_in_heading(passage: Passage) -> Iterator[Passage]:
-    """Bold words that open a paragraph, as in "Training details We ran…", are no part of its first sentence."""
+    """Bold words that open a paragraph, as in "Training details We ran…", are not in its first sentence."""
     first, *others = passage.lines
     opening, rest = first.text[: first.bold], first.text[first.bold + 1 :]
     is_run_in = opening[:1].isalnum() and rest[:1].isupper() and not opening.endswith((":", ","))
     if passage.kind != "paragraph" or not is_run_in:
         yield passage
         return
-    is_section = headings.is_standard(opening) or (opening[0].isdigit() and headings.is_numbered(opening))
+    is_section = bool(_RUN_IN_SECTION.match(opening)) or (
+        opening[0].isdigit() and headings.is_numbered(opening)
+    )
     yield Passage("heading" if is_section else "paragraph", [replace(first, text=opening, right=first.left)])
     yield Passage("paragraph", [replace(first, text=rest, bold=0), *others])

@@ -7,19 +7,21 @@ at its two ends and in one word between, and further only where a footnote mark 
 import ctypes
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import hypot
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from kgbuild.read.characters import clean, superscript
+from kgbuild.read.characters import clean, restore_ligatures, superscript
 from kgbuild.read.wrapping import unnumbered_spans
 
 # PDFium gives a line-end hyphen as U+FFFE with no line end after it, and starts a line after a superscript.
 _SEGMENT = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
+_HYPHEN = re.compile("\ufffe")
 _PLAIN_WORD = re.compile(r"[a-z]{3}|[A-Z]{3}")
-_POSSIBLE_MARK = re.compile(r"[\d*∗†‡](?=[ .,;:)])(?![.,]\d)")
+_POSSIBLE_MARK = re.compile(r"[\d*∗†‡](?=[.,;:)]? [a-zA-Z(])")
+_LEADING_NUMBER = re.compile(r"\d{1,4} +(?=\D)")
 _WORD_START = re.compile(r" (?=\S)")
 _BOLD = re.compile(rb"(?i:bold|medi|black|heavy|demi|cmb|sfbx|ssbx)|[a-z]T?BI?$|[-.]B[Id]?\b")
 _ITALIC = re.compile(rb"(?i:ital|obli|cmti|sfti)|[-.]It?\b|TI$")
@@ -69,6 +71,7 @@ class _PageReader:
         self._matrix = pdfium_c.FS_MATRIX()
         self._font_name = ctypes.create_string_buffer(128)
         self._cos, self._sin = 1.0, 0.0
+        self._last_size = 0.0
 
     def lines(self) -> list[Line]:
         segments = list(_SEGMENT.finditer(self._text))
@@ -84,29 +87,32 @@ class _PageReader:
     def _measure(self, start: int, end: int) -> Line:
         word = _PLAIN_WORD.search(self._text, (2 * start + end) // 3, end)
         word = word or _PLAIN_WORD.search(self._text, start, end)
-        probe = word.start() + 1 if word else start
-        size = self._size(probe)
-        y = self._origin(probe)[1]
-        left, first_y = self._origin(start)
-        right, last_y = self._origin(end - 1)
+        middle = word.start() + 1 if word else start
+        size = self._size(middle)
+        (left, first_y), (_, y), (right, last_y) = map(self._origin, (start, middle, end - 1))
+        if size != self._last_size:  # the word may be a subscript, in small capitals or in another font
+            sizes = sorted((self._size(start), self._size(end - 1), self._size(middle)))
+            size = sizes[2] if sizes[2] == self._last_size or self._text[start:end].isupper() else sizes[1]
+            y = sorted((first_y, y, last_y))[1] if word else y
+        self._last_size = size
+
         raised = y + 0.2 * size
-        marked = first_y > raised
+        number = _LEADING_NUMBER.match(self._text, start, end) if word and first_y <= raised else None
+        if number and self._size(start) < 0.8 * size:  # a reviewer's line number, on a page that has few
+            return self._measure(number.end(), end)
+        marked = first_y > raised and self._text[start] in _MARK_CHARACTERS
         text = self._without_marks(start, end, raised, ends_raised=last_y > raised)
-        if marked:
-            text = text.lstrip(_MARK_CHARACTERS)
-        text = clean(text)
+        text = text.lstrip(_MARK_CHARACTERS) if marked else text
+        text = clean(restore_ligatures(text) if "\0" in text else text)
         is_bold, is_italic = self._style(start)
         bold = self._bold_length(start, end, text) if is_bold else 0
         in_margin = self._cos < 0.9 or not self._foot < y < self._head
-        if text.isupper():  # small capitals count at the size of their initials
-            size = max(size, self._size(start))
         return Line(text, self._number, left, right + size / 2, y, size, in_margin, bold, is_italic, marked)
 
     def _without_marks(self, start: int, end: int, raised: float, *, ends_raised: bool) -> str:
         """The text with no footnote marks, which PDFium glues to their words: 'A10²' comes as 'A102'."""
         text = self._text
-        is_prose = _PLAIN_WORD.search(text, start, end)
-        ends = [mark.end() for mark in _POSSIBLE_MARK.finditer(text, start, end)] if is_prose else []
+        ends = [mark.end() for mark in _POSSIBLE_MARK.finditer(text, start, end)]
         parts = []
         for mark_end in [*ends, end] if ends_raised else ends:
             mark = mark_end
@@ -149,13 +155,14 @@ def _style_of(font_name: bytes) -> tuple[bool, bool]:
 
 
 def _indexed_text(text_page: pdfium.PdfTextPage) -> str:
-    """The page's text, in which an offset is PDFium's index of that character."""
+    """The page's text, in which an offset is PDFium's index. NUL stands for a glyph with no Unicode value."""
     text: str = text_page.get_text_range()
     count = text_page.count_chars()
+    code_at = partial(pdfium_c.FPDFText_GetUnicode, text_page.raw)
     if len(text) == count:
-        return text
-    # PDFium leaves characters with no Unicode value out of the text, but still counts them.
-    codes = (pdfium_c.FPDFText_GetUnicode(text_page.raw, index) for index in range(count))
+        return _HYPHEN.sub(lambda hyphen: hyphen[0] if code_at(hyphen.start()) else "\0", text)
+    # PDFium leaves some such glyphs out of the text, but still counts them.
+    codes = map(code_at, range(count))
     return "".join("\ufffe" if code == 2 else chr(code) if code < 0x110000 else "\0" for code in codes)
 
 

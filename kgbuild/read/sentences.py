@@ -46,5 +46,5 @@ def _is_boundary(text: str, start: int, stop: re.Match[str]) -> bool:
     if _SOMETIMES_FINAL.fullmatch(word):
         return _OPENING_WORD.match(text, stop.end()) is not None
     if following.islower():  # 'spaCy' and 'scikit-learn' open sentences too
-        return stop[0] == ". " and len(word) > 3 and word.isalpha()
+        return stop[0].endswith((". ", "] ")) and len(word) > 3 and word.isalpha()
     return following.isalnum() or following in "“\"‘'([•"

@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from kgbuild.read import headings
-from kgbuild.read.blocks import CAPTION, Block, Kind, mend_paragraphs
+from kgbuild.read.blocks import CAPTION, Kind, mend_paragraphs
 from kgbuild.read.characters import clean, decode
 from kgbuild.read.document import build_document
 from kgbuild.read.imprint import ARXIV_STAMP, is_imprint, read_front_lines
@@ -17,6 +17,7 @@ from kgbuild.read.sentences import ends_sentence
 from kgbuild.read.wrapping import LineJoiner, unnumbered_spans
 from kgbuild.records import Document
 
+_MARKDOWN_OPENING = re.compile(r"\s*(?:#{1,3} |---\r?\n\w+:)")
 _ITEM = re.compile(r"[-*•] |\[\d{1,3}\] [A-Z]|\d{1,3}[.)] [A-Z]")
 _COLUMNS = re.compile(r"\S(?:\t| {4}| \| )")
 _NOT_A_TITLE = re.compile(r"@|\b(?:We|University|Institute)\b|(?:, [A-Z][\w.-]+ [A-Z][\w-]+.*){2}")
@@ -34,7 +35,7 @@ def read(content: bytes) -> Document:
 
 
 def read_text(text: str) -> Document:
-    if text.lstrip().startswith("# "):
+    if _MARKDOWN_OPENING.match(text):
         from kgbuild.read.markdown import read_markdown
 
         return read_markdown(text)

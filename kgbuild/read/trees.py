@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from html.entities import html5
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from lxml import etree
 
@@ -13,8 +13,8 @@ from kgbuild.read.characters import clean, superscript
 from kgbuild.read.formulas import formula_text
 from kgbuild.read.limits import MAX_NESTING, too_deep
 
-Element = etree._Element
-# A "spaced" element stays in its line but apart from its neighbours. An "aside" waits for the paragraph's end.
+Element: TypeAlias = etree._Element
+# A "spaced" element stays in its line but apart from its neighbours. An "aside" follows its paragraph.
 Role = Literal["inline", "spaced", "paragraph", "heading", "aside", "row", "superscript", "math", "skip"]
 RoleOf = Callable[[Element], Role]
 

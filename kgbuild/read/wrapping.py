@@ -88,7 +88,7 @@ def unnumbered_spans(lines: Sequence[str]) -> list[tuple[int, int]]:
 def _counting(numbers: dict[int, int]) -> set[int]:
     """The lines whose numbers count up, by ones on nearly every line or by fives on every fifth."""
     counted: set[int] = set()
-    for step, gaps, shortest in ((1, range(1, 7), _SHORTEST_NUMBERING), (5, range(4, 12), 5)):
+    for step, gaps, shortest in ((1, range(1, 12), _SHORTEST_NUMBERING), (5, range(4, 12), 5)):
         runs: list[list[int]] = []
         ending_in: dict[int, list[int]] = {}
         for index, number in numbers.items():
