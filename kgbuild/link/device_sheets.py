@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import cast, get_args
 
@@ -12,7 +13,7 @@ from kgbuild.link.quantities import number_value
 from kgbuild.records import DeviceKind
 from kgbuild.sheets import read_sheet
 
-_COLUMNS = ("name", "vendor", "kind", "year", "memory_gb", "aliases", "source")
+_COLUMNS = frozenset({"name", "vendor", "kind", "year", "memory_gb", "aliases", "source"})
 _LONGEST_NAME = 80
 
 
@@ -54,8 +55,10 @@ def spellings(device: Device) -> list[str]:
 
 
 def _add_row(cells: dict[str, str], devices: list[Device], index_of: dict[str, int]) -> None:
-    if strange := [column for column, cell in cells.items() if cell and column not in _COLUMNS]:
-        raise ValueError(f"there is no column '{strange[0]}'; the columns are {', '.join(_COLUMNS)}")
+    # Other columns are the user's own notes, but a misspelt one would silently do nothing.
+    for column in sorted(cells.keys() - _COLUMNS):
+        if meant := get_close_matches(column, _COLUMNS - cells.keys(), n=1, cutoff=0.7):
+            raise ValueError(f"there is no column '{column}'; call it {meant[0]}")
     index = index_of.get(spelling_key(cells["name"]), len(devices))
     if index == len(devices):
         devices.append(_new_device(" ".join(cells["name"].split())))
@@ -83,11 +86,12 @@ def _amended(device: Device, cells: dict[str, str]) -> Device:
         raise ValueError(f"the kind is '{kind}'; write one of {', '.join(get_args(DeviceKind))}")
     if year and not re.fullmatch(r"\d{4}(\.0)?", year):
         raise ValueError(f"the year is '{year}'; write four digits")
+    vendor = cells.get("vendor", "")
     aliases = (" ".join(alias.split()) for alias in re.split(r"[|;,\n]", cells.get("aliases", "")))
     return Device(
         name=device.name,
         kind=cast(DeviceKind, kind),
-        vendor=cells.get("vendor") or device.vendor,
+        vendor=VENDOR_OF_BRAND.get(vendor.lower(), vendor) or device.vendor,
         year=int(year[:4]) if year else device.year,
         memory_sizes_gb=_memory_sizes(cells.get("memory_gb", "")) or device.memory_sizes_gb,
         aliases=tuple(dict.fromkeys((*device.aliases, *filter(None, aliases)))),

@@ -20,6 +20,7 @@ _CLAUSE_BREAK = re.compile(
     r";(?![^(\[]{0,150}[)\]])"
     r"|,? (?:whereas|but|while|whilst|although|though)(?= )(?! also| not\b| \w+ing\b)"
     r"|,(?: and| so)?(?= (?:we|our)\b)"
+    r"|\b(?:note|believe|argue|recall) that"
 )
 
 # Who is speaking of whom.
@@ -83,6 +84,7 @@ _NEGATED = re.compile(
 _NEGATED_AFTER = re.compile(
     r"(?: [\w-]+){0,2}? (?:is|are|was|were) (?:not (?:used|available|needed|required|tested)|unavailable)"
 )
+_INSPIRED = re.compile(r"\binspired by (?:[\w-]+ ){0,4}[\w-]*\Z", re.IGNORECASE)
 _HYPOTHETICAL = _cue(
     "would(?! like), might, (?<!we )could(?! only| not| take| be up), (?-i:may), should, "
     "in (?:the )?future, future (?:work|research|versions?|stud(?:y|ies)), "
@@ -94,7 +96,7 @@ _HYPOTHETICAL = _cue(
 _DESIGN_GOAL = _cue("so that, such that, to ensure, to make sure, in order")
 
 # Talk of the field in general.
-_EXAMPLE = _cue(r"such as, e\.g\.?, like")
+_EXAMPLE = _cue(r"such as, e\.g\.?, like, (?:popular|common|other|examples)[\w -]{0,45} includes?")
 _GENERALISATION = _cue(
     r"such as, e\.g\.?, like, for example, for instance, typically, often, commonly, popular"
 )
@@ -105,6 +107,8 @@ _DESCRIBED_AFTER = re.compile(
     )
     + r"\b"
 )
+# A title in a reference that the reader of the file left in the text.
+_TITLE_BEFORE = re.compile(r"(?:\b[A-Z]\. [A-Z][\w-]+|et al\._?)(?:, [“\"]| \(\d{4}\) (?=[A-Z]))[^”\"]*\Z")
 _SURVEY_SECTION = _cue(
     "(?:related|prior|previous|existing) (?:works?|research|studies), literature, state.of.the.art"
 )
@@ -161,9 +165,9 @@ def clause_around(document: Document, span: Span) -> Clause:
 
 
 def _is_denied(clause: Clause) -> bool:
-    """Whether the use is negated, or only possible or planned."""
+    """Whether the use is negated, or only possible, planned or imitated."""
     before = clause.before
-    if _NEGATED.search(before[-100:]) or _NEGATED_AFTER.match(clause.after):
+    if _NEGATED.search(before[-100:]) or _INSPIRED.search(before[-60:]) or _NEGATED_AFTER.match(clause.after):
         return True
     # "We halved the batch so that it would fit on our V100" tells of a real V100.
     if before.endswith("our ") or _DESIGN_GOAL.search(before):
@@ -186,6 +190,8 @@ def _is_credited_to_others(clause: Clause) -> bool:
 def _is_background(clause: Clause, section: str, work_done: bool) -> bool:
     """Whether a clause that leaves the authors out describes the field rather than their work."""
     words = " ".join(clause)
+    if _TITLE_BEFORE.search(clause.before):
+        return True
     if _SURVEY_SECTION.search(section):
         # A footnote or a missed heading can put "All experiments were run on…" here.
         return not (work_done and "experiments" in words and not _CITATION.search(words))

@@ -95,15 +95,15 @@ def test_a_brand_word_or_a_noun_makes_a_match_certain():
     [
         "name,vendor,kind,year,memory_gb,aliases\nAcme Z9,Acme,other,2024,32|64,Zed Nine\n"
         "A100,,,,,Big Green\n",
-        "Our cards\r\n\r\nName;Memory GB;Aliases;Year;Kind;Vendor\r\n"
-        "Acme Z9;64 GB, 32 GB;Zed Nine;2024;Other;Acme\r\nnvidia a100;;Big Green\r\n",
+        "Our cards\r\n\r\nName;Memory GB;Aliases;Year;Kind;Vendor;Room\r\n"
+        "Acme Z9;64 GB, 32 GB;Zed Nine;2024;Other;Acme;12\r\nnvidia a100;;Big Green;;;Nvidia\r\n",
     ],
 )
 def test_a_users_file_adds_devices_and_aliases(tmp_path, rows):
     catalogue = extended(tmp_path, rows)
     acme, _, a100 = (match.device for match in catalogue.find("Z9, zed-nine and Big Green"))
     assert (acme.id, acme.kind, acme.year, acme.memory_sizes_gb) == ("acme-z9", "other", 2024, (32, 64))
-    assert (a100.name, a100.memory_sizes_gb) == ("NVIDIA A100", (40, 80))
+    assert (a100.name, a100.vendor, a100.memory_sizes_gb) == ("NVIDIA A100", "NVIDIA", (40, 80))
     assert len(catalogue) == len(devices()) + 1
 
 

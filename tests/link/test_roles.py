@@ -35,6 +35,10 @@ MENTIONED = [
     "They used *AWS* for crawling.",
     "Toolkits such as *Kaldi* need much set-up.",
     "*Gensim* (Rehurek and Sojka, 2010) is a library for topic models.",
+    "We note that this is also possible in other packages, such as *NumPy*.",
+    "Popular simulators include *Gazebo*.",
+    "Inspired by the search tool *BLAST*, we extend seeds greedily.",
+    "A. Ames and B. Bose, “Aligning speech with *Kaldi*,” 2017.",
     "*CUDA* was not available on the robot.",
 ]
 
