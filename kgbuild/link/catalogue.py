@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -34,6 +34,11 @@ def load_catalogue(user_folder: Path | None = None) -> Catalogue:
         paths += _catalogue_files(user_folder)
     if strays := [path for path in paths if not path.name.casefold().startswith(_SUBJECTS)]:
         raise UsageError(f"{strays[0]} is no catalogue; begin its name with {' or '.join(_SUBJECTS)}")
+    return _read_catalogue(tuple(paths), _fingerprint(paths))
+
+
+@lru_cache(maxsize=4)
+def _read_catalogue(paths: tuple[Path, ...], fingerprint: str) -> Catalogue:
     hardware, software, platforms, lookalikes = (
         [path for path in paths if path.name.casefold().startswith(subject)] for subject in _SUBJECTS
     )
@@ -42,7 +47,7 @@ def load_catalogue(user_folder: Path | None = None) -> Catalogue:
         software=Lexicon.load("software", software),
         platforms=Lexicon.load("platform", platforms),
         lookalikes=Lexicon.load("lookalike", lookalikes),
-        fingerprint=_fingerprint(paths),
+        fingerprint=fingerprint,
     )
     _refuse_shared_names(catalogue)
     return catalogue
@@ -56,7 +61,10 @@ def _catalogue_files(folder: Path) -> list[Path]:
 def _fingerprint(paths: list[Path]) -> str:
     digest = hashlib.sha256()
     for path in paths:
-        digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
+        try:
+            digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
+        except OSError as error:
+            raise UsageError(f"cannot read {path}: {error.strerror}") from None
     return digest.hexdigest()[:16]
 
 

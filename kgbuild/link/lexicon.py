@@ -124,7 +124,7 @@ class Lexicon:
 
 @lru_cache(maxsize=4096)
 def _fit(written: str, key: str, entry: Entry) -> Literal["sure", "doubtful", "chance"]:
-    """How well words that have a name's letters fit it: "fast text" may be English, and "QG is" is no QGIS."""
+    """How well words with a name's letters fit it: "fast text" may be English, and "QG is" is no QGIS."""
     spellings = [spelling for spelling in entry.spellings if spelling_key(spelling) == key]
     known_seams = {seam for spelling in spellings for seam in _seams(_PART.findall(spelling))}
     if not known_seams.issuperset(_seams(WORD.findall(written))):

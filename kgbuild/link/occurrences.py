@@ -25,7 +25,7 @@ class Occurrence(NamedTuple):
 
 _URL = re.compile(
     r"(?:https?: ?// ?|www\.|(?:github|gitlab)\.com|huggingface\.co|pypi\.org)"
-    r"\S{0,200}(?:(?<=[/_-]) \S{1,100}){0,2}"
+    r"[^\s)\]]{0,200}(?:(?<=[/_-]) (?![A-Z][a-z]+ )[^\s)\]]{1,100}){0,2}"  # a line's end may break it
 )
 _REPOSITORY = re.compile(r"(?:git(?:hub|lab)\. ?com/ ?[\w.-]+/|pypi\. ?org/ ?project/|package=) ?([\w.-]+)")
 _BEFORE_A_NAME = re.compile(r"(?:(?:the|an?|Python|R|Google['’]s|Microsoft['’]s|NVIDIA['’]s) |[\W_])*", re.I)
@@ -36,34 +36,27 @@ _AFTER_A_NAME = re.compile(
     re.I,
 )
 _LONGEST_NAME = 50
-_PREFIXED = re.compile(r"(?<=[^\W\d_][-_])|(?<=@)")
+_PREFIXED = re.compile(r"(?<=[^\W\d_][-_])|(?<=@)")  # non-PyTorch, my_numpy, name@aws
 
 
 def find_occurrences(text: str, mentions: Sequence[Mention], catalogue: Catalogue) -> list[Occurrence]:
     """Sorted by position. A name within a web address is no occurrence."""
-    urls = [url.span() for url in _URL.finditer(text)]
+    text = _URL.sub(lambda url: " " * len(url[0]), text)
     matches = [match for match in catalogue.names.find(text) if not _PREFIXED.match(text, match.span[0])]
-    match_spans = [match.span for match in matches]
-    best: dict[int, Mention] = {}
-    uncatalogued: dict[Span, Occurrence] = {}
+    spans = [match.span for match in matches]
+    best: dict[int, Mention] = {}  # by a match's index
+    found: dict[Span, Occurrence] = {}
     for mention in sorted(filter(_may_be_a_name, mentions), key=lambda m: (m.accepted, m.score, m.span)):
-        if covered := list(_overlapping(match_spans, mention.span)):
+        if covered := list(_overlapping(spans, mention.span)):
             best.update(dict.fromkeys(covered, mention))
-        elif (span := _name_within(text, mention.span)) and not catalogue.hardware.find(
-            text[slice(*mention.span)]
-        ):
-            uncatalogued[span] = Occurrence(span, spelling_key(text[slice(*span)]), None, mention)
-    occurrences = [
-        *(
-            Occurrence(match.span, match.key, match, best.get(index))
-            for index, match in enumerate(matches)
-            if match.entry.category != "lookalike"
-        ),
-        *uncatalogued.values(),
-    ]
-    return sorted(
-        (found for found in occurrences if not list(_overlapping(urls, found.span))), key=itemgetter(0)
-    )
+        elif span := _name_within(text, mention.span):
+            is_a_known_device = mention.type == DEVICE and catalogue.hardware.find(text[slice(*mention.span)])
+            if not is_a_known_device and not catalogue.names.lookup(text[slice(*span)]):
+                found[span] = Occurrence(span, spelling_key(text[slice(*span)]), None, mention)
+    for index, match in enumerate(matches):
+        if match.entry.category != "lookalike":
+            found[match.span] = Occurrence(match.span, match.key, match, best.get(index))
+    return [found[span] for span in sorted(found)]
 
 
 def repository_keys(text: str) -> set[str]:

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kgbuild.link import LINKER_VERSION as LINKER_VERSION
 from kgbuild.link.acronyms import defined_acronyms
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.corpus import LinkedPaper, link_corpus
 from kgbuild.link.setups import link_hardware
 from kgbuild.link.sightings import find_sightings
 from kgbuild.records import DEVICE, Document, Facts, Mention
-
-# Raise it with any change under link/ that can change a result: stored results are then linked again.
-LINKER_VERSION = 1
 
 
 def link_paper(document: Document, mentions: Sequence[Mention], catalogue: Catalogue) -> LinkedPaper:

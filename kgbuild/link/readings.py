@@ -8,9 +8,12 @@ from kgbuild.link import cues
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.lexicon import NameMatch
 from kgbuild.link.occurrences import Occurrence, find_occurrences, repository_keys
+from kgbuild.link.surroundings import Surroundings
+from kgbuild.link.versions import version_of
 from kgbuild.records import Document, Mention
 
 _LONGEST_LIST = 30
+_USES_OF_AN_ORDINARY_WORD = 4
 _SIGNS_NEEDED = 3  # for a common word to be a tool; support counts as its level
 
 
@@ -26,7 +29,7 @@ class Support(IntEnum):
 
 class Reading(NamedTuple):
     occurrence: Occurrence
-    words: cues.Surroundings
+    words: Surroundings
     version: str | None
     support: Support
 
@@ -34,23 +37,25 @@ class Reading(NamedTuple):
 def read_names(document: Document, mentions: Sequence[Mention], catalogue: Catalogue) -> Iterator[Reading]:
     repositories = repository_keys(document.text)
     for names in _lists(document.text, find_occurrences(document.text, mentions, catalogue)):
-        around = [cues.Surroundings.of(document, name.span) for name in names]
+        around = [Surroundings.of(document, name.span) for name in names]
+        if around[-1].after.endswith("?"):  # a checklist's question or a prompt, which states nothing
+            continue
         of_programs = len(names) > 1 and cues.lists_programs(around[0], around[-1])
         for name, words in zip(names, around, strict=True):
             beside_a_tool = any(other is not name and _is_surely_a_tool(other) for other in names)
             if not (of_programs or beside_a_tool or _deserves_a_look(name, words)):
                 continue
-            version = cues.version_of(words, name.match.entry.kind if name.match else None)
+            version = version_of(words, name.match.entry.kind if name.match else None)
             hints = [
-                version is not None and (name.match is not None or "." in version),  # "v2" is said of models
+                version is not None and "." in version,  # "v2" is said of models too
                 name.key in repositories,
                 beside_a_tool,
                 beside_a_tool and cues.ends_an_item(words),
             ]
-            reading = Reading(
-                name, words, version, Support.STATED if of_programs else _support(words, sum(hints))
-            )
-            if name.match is None or _means_the_entry(reading, name.match, catalogue):
+            support = Support.STATED if of_programs else _support(words, sum(hints))
+            if name.match is None:
+                yield Reading(name, words, version, _support_as_spelled(support, words, document.text))
+            elif _means_the_entry(reading := Reading(name, words, version, support), name.match, catalogue):
                 yield reading
 
 
@@ -72,7 +77,7 @@ def _is_surely_a_tool(name: Occurrence) -> bool:
     return name.match is not None and name.match.entry.category == "software" and not name.match.needs_context
 
 
-def _deserves_a_look(name: Occurrence, words: cues.Surroundings) -> bool:
+def _deserves_a_look(name: Occurrence, words: Surroundings) -> bool:
     if name.mention or not name.match or not name.match.needs_context:
         return True
     if len(words.name) < 3 and not words.name.isupper():  # the r of a formula
@@ -80,13 +85,31 @@ def _deserves_a_look(name: Occurrence, words: cues.Surroundings) -> bool:
     return cues.may_describe_a_program(words) or cues.has_clue(words, name.match.entry.clues)
 
 
-def _support(words: cues.Surroundings, hints: int) -> Support:
+def _support(words: Surroundings, hints: int) -> Support:
     if cues.names_a_program(words):
         return Support.STATED
     hints += cues.hints_at_a_program(words) + cues.is_implemented_with(words)
     if hints:
         return Support.SHOWN if hints > 1 else Support.HINTED
     return Support.USED if cues.is_object_of_use(words) else Support.NONE
+
+
+def _support_as_spelled(support: Support, words: Surroundings, text: str) -> Support:
+    """For an uncatalogued name. "The tokenizer library" names nothing, and "we use pyquill" a package."""
+    if support == Support.NONE or _is_an_ordinary_word(words.name, text):
+        return min(support, Support.USED)
+    if support == Support.STATED and words.after.startswith(" Library"):  # of books or images, mostly
+        return Support.HINTED
+    if support == Support.STATED and not (cues.is_object_of_use(words) or cues.is_a_kind_of_package(words)):
+        return Support.SHOWN
+    if support < Support.SHOWN and cues.is_spelled_like_a_package(words.name):
+        return Support(support + 1)
+    return support
+
+
+def _is_an_ordinary_word(name: str, text: str) -> bool:
+    """Whether the paper writes it often, in lower case, as it would write no tool's name."""
+    return text.count(f" {name.lower()} ") >= _USES_OF_AN_ORDINARY_WORD
 
 
 def _means_the_entry(reading: Reading, match: NameMatch, catalogue: Catalogue) -> bool:
@@ -103,6 +126,6 @@ def _means_the_entry(reading: Reading, match: NameMatch, catalogue: Catalogue) -
         return is_capitalised and (has_clue or (is_accepted and cues.names_a_platform(words)))
     if reading.support >= Support.SHOWN:
         return True
-    if catalogue.lookalikes.lookup(match.key) and not (has_clue or reading.version):
+    if catalogue.lookalikes.lookup(match.key) and not (has_clue or "." in (reading.version or "")):
         return False  # "we use Transformers" is said of the architecture too
     return is_accepted + is_capitalised + has_clue + reading.support >= _SIGNS_NEEDED

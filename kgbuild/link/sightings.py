@@ -10,7 +10,7 @@ from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.lexicon import Entry
 from kgbuild.link.memory import Vote, paper_vote
 from kgbuild.link.readings import Reading, Support, read_names
-from kgbuild.link.roles import stance_of
+from kgbuild.link.software_use import is_used
 from kgbuild.records import Document, Evidence, FoundBy, Mention, Role
 
 MOST_EVIDENCE = 3
@@ -47,7 +47,7 @@ def _sighting(document: Document, readings: list[Reading]) -> Sighting:
     mentions = [mention for reading in readings if (mention := reading.occurrence.mention)]
     spellings = {reading.words.name for reading in readings}
     telling = sorted(readings, key=lambda reading: (reading.version is None, -reading.support))[:_MOST_READ]
-    used = list(islice((reading for reading in telling if _is_used(document, reading)), MOST_EVIDENCE))
+    used = list(islice((reading for reading in telling if is_used(document, reading)), MOST_EVIDENCE))
     shown = used or telling[:MOST_EVIDENCE]
     evidence = {item.text: item for item in (document.evidence(r.occurrence.span) for r in shown)}
     return Sighting(
@@ -62,16 +62,3 @@ def _sighting(document: Document, readings: list[Reading]) -> Sighting:
         version=shown[0].version,
         evidence=tuple(evidence.values()),
     )
-
-
-def _is_used(document: Document, reading: Reading) -> bool:
-    """Names of software stand in titles, tables of baselines and thanks, so an unclear use needs a sign."""
-    occurrence, words = reading.occurrence, reading.words
-    stance = stance_of(document, occurrence.span)
-    if stance != "unclear":
-        return stance == "used"
-    if occurrence.match and occurrence.match.entry.category == "platform":
-        return cues.speaks_of_machines(words)
-    if cues.is_in_a_title(words) or cues.gives_thanks(words):
-        return False
-    return reading.support >= Support.USED or occurrence.is_accepted or cues.has_the_authors(words)

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 
-from kgbuild.link.lexicon import Entry
 from kgbuild.link.memory import Memory, NameType
 from kgbuild.link.readings import Support
 from kgbuild.link.sightings import Sighting
@@ -13,7 +12,7 @@ from kgbuild.link.sightings import Sighting
 _LEAST_SHARE = {
     Support.STATED: 20,
     Support.SHOWN: 150,
-    Support.HINTED: 600,
+    Support.HINTED: 500,
     Support.USED: math.inf,
     Support.NONE: math.inf,
 }
@@ -21,13 +20,11 @@ _LEAST_SHARE = {
 
 @dataclass(slots=True)
 class Tally:
-    entry: Entry | None = None
     spellings: Counter[str] = field(default_factory=Counter)  # papers by spelling
     memory: Memory = field(default_factory=Memory)
     shown: int = 0  # papers whose text shows that it is a program
 
     def add(self, sighting: Sighting) -> None:
-        self.entry = sighting.entry
         self.spellings.update(sighting.spellings)
         self.shown += sighting.support >= Support.SHOWN
         if sighting.vote:
@@ -59,6 +56,4 @@ class Tally:
         is_known = self.shown >= 2 and 3 * self.shown >= self.memory.papers
         if is_known and sighting.support >= Support.USED:
             return max(sighting.support, Support.SHOWN)
-        # "the annotation toolkit" names nothing, so a plain word needs more from the model.
-        is_plain = all(spelling.islower() for spelling in sighting.spellings)
-        return min(sighting.support, Support.SHOWN) if is_plain else sighting.support
+        return sighting.support

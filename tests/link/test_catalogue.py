@@ -88,7 +88,7 @@ def test_a_user_adds_a_tool_an_alias_and_a_lookalike(tmp_path):
 
 
 def test_a_catalogue_from_a_spreadsheet_reads_like_a_clean_one(tmp_path):
-    text = "\ufeffOur clusters\r\n\r\nName;Kind;Aliases\r\nHeron Cloud ;cloud; HeronCompute | Heron HPC\r\n;;\r\n"
+    text = "\ufeffOurs\r\n\r\nName;Kind;Aliases\r\nHeron Cloud ;cloud; HeronCompute | Heron HPC\r\n;;\r\n"
     (tmp_path / "Platforms (lab).CSV").write_bytes(text.encode())
     (tmp_path / "~$Platforms.csv").write_bytes(b"\xff\x00")
     entry = load_catalogue(tmp_path).platforms.lookup("heron-hpc")

@@ -30,10 +30,10 @@ def test_other_papers_overrule_a_stray_platform():
 
 
 def test_other_papers_overrule_a_stray_device():
-    stray = "We refine the grid using «Qm3D|device=0.6,software=0.3» GPU kernels."
+    stray = "We refine the grid using four «Qm3D|device=0.6,software=0.3» cards."
     assert [setup.device for setup in link(stray).facts.setups] == ["Qm3D"]
     _, records = settle([stray, *[WITNESS.replace("Quillmesh", "Qm3D")] * 4])
-    assert (records[0].setups, used(records[0].software)) == ((), ["Qm3D"])
+    assert records[0].setups == ()
 
 
 def test_a_confident_reading_stands():

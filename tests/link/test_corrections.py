@@ -7,7 +7,8 @@ from tests.link.marked_names import link, paper_id, settle, used
 
 PAPERS = [
     "We use the «Quillmesh» library, PyTorch 2.1 and the Lightning package on Google Colab.",
-    "We use the «QMesh» toolkit and Pytorch. We trained on 8 A100 GPUs for 10 hours. Inference ran on one A100.",
+    "We use the «QMesh» toolkit and Pytorch. We trained on 8 A100 GPUs for 10 hours. "
+    "Inference ran on one A100.",
     "We trained on two RTX 3090 GPUs. We also trained on two RTX 3090 Ti GPUs for 5 hours.",
 ]
 
@@ -142,7 +143,7 @@ def test_a_file_from_a_spreadsheet_reads_like_a_clean_one(tmp_path):
     path = tmp_path / "corrections.csv"
     assert read_corrections(path) == ()
     path.write_bytes(
-        "\ufeffMy fixes\r\nPaper;Action;Name;To;Note\r\np; FIX ;A100;Count = 4, memory_gb=80 GB;why\r\n".encode()
+        "\ufeffFix\r\nPaper;Action;Name;To;Note\r\np; FIX ;A100;Count = 4, memory_gb=80 GB;why\r\n".encode()
     )
     [correction] = read_corrections(path)
     assert (correction.action, correction.changes) == ("fix", {"count": 4, "memory_gb": 80})

@@ -1,0 +1,52 @@
+"""Whether the authors used a tool or a platform. Such names also stand in titles, tables and thanks."""
+
+import re
+
+from kgbuild.link.readings import Reading, Support
+from kgbuild.link.roles import stance_of
+from kgbuild.link.surroundings import Surroundings
+from kgbuild.records import Document
+
+_SET_ASIDE = re.compile(
+    r"\b(?:inspired by|(?:other|existing|standard|popular) (?:[\w-]+ ){0,3}"
+    r"(?:packages|libraries|tool(?:kit)?s|frameworks)"
+    r",? (?:such as|like))[^;]{0,70}$",
+    re.I,
+)
+_MACHINES = re.compile(
+    r"\b(?:[CGT]PUs?|instances?|machines?(?! [Ll]earning| [Tt]ransl)|VMs?|servers?|nodes?|clusters?"
+    r"|notebooks?|r[au]n|trained|training|experiments?|hours|[AHLPTV]\d+G?s?"
+    r"|comput\w+ (?:resources|infrastructure))\b"
+)
+_THANKS = re.compile(r"\b(?:thanks?|grateful|acknowledge|sponsored|fund(?:ed)?|gifts?|grants?)\b", re.I)
+_CITED_BEFORE = re.compile(r"“[^”]{25,}$|\b[A-Z]\.[ ~][A-Z]\w+,? (?:and |\(\d{4}\) |“)|^\W{0,4}\[\d+\W")
+_CITED_AFTER = re.compile(r"\S{0,12}: (?:an?|the|\w+[ -]\w+[ -]\w+[ -]\w+) |.*[.,]” (?:in|In|arXiv)\b", re.I)
+_LOWER_CASE_WORD = re.compile(r"\b[a-z]{2,}\b")
+_LEAST_WORDS_IN_PROSE = 4
+
+
+def is_used(document: Document, reading: Reading) -> bool:
+    occurrence, words = reading.occurrence, reading.words
+    stance = stance_of(document, occurrence.span)
+    if stance == "mentioned" or _is_set_aside(words):
+        return False
+    if occurrence.match and occurrence.match.entry.category == "platform":
+        return not _is_a_citation(words) and (stance == "used" or bool(_MACHINES.search(words.around)))
+    if stance == "used":
+        return True
+    if _THANKS.search(words.around) or _CITED_BEFORE.search(words.before) or _CITED_AFTER.match(words.after):
+        return False
+    is_prose = len(_LOWER_CASE_WORD.findall(words.around)) >= _LEAST_WORDS_IN_PROSE
+    return is_prose or reading.support >= Support.USED or occurrence.mention is not None
+
+
+def _is_set_aside(words: Surroundings) -> bool:
+    aside = _SET_ASIDE.search(words.before)
+    return aside is not None and not re.search(
+        r"\b(?:we|us(?:e|ed|ing))\b", words.before[max(0, aside.start() - 12) :], re.I
+    )
+
+
+def _is_a_citation(words: Surroundings) -> bool:
+    """As in "(Google Cloud, 2019)"."""
+    return words.before.endswith(("(", "; ")) and re.match(r", \d{4}", words.after) is not None
