@@ -1,7 +1,7 @@
 """Answers a question in English with papers, each with the sentence that proves it.
 
-The steps: ask_tokens and ask_phrases find the question's conditions, ask_logic joins them,
-ask_cypher writes their query, and ask_evidence picks each paper's sentence.
+ask_tokens tags the question's words. The rules of ask_topics, ask_quantities and ask_phrases fold them into
+conditions, ask_logic joins those, ask_cypher writes their query, and ask_evidence picks a paper's sentence.
 """
 
 from collections.abc import Collection, Iterator
@@ -39,7 +39,9 @@ def ask(papers: Papers, question: str, *, neo4j: bool = False, explain: bool = F
     found = {row["id"]: row for row in graph.find_papers(condition)}
 
     proof_of = proofs(graph, condition, found)
-    rows = [row | proof_of.get(row["id"], Proof())._asdict() for row in _best_first(graph, condition, found)]
+    rows = tuple(
+        _row(paper, proof_of.get(paper["id"], Proof())) for paper in _best_first(graph, condition, found)
+    )
     notes = [
         "Read as: every paper." if condition == EVERY_PAPER else f"Read as: papers that {condition}.",
         *([f"Cypher:\n{graph.statement(condition)}"] if explain else []),
@@ -47,7 +49,12 @@ def ask(papers: Papers, question: str, *, neo4j: bool = False, explain: bool = F
         *_notes_on_words(graph, condition, found, catalogue),
         *graph.notes,
     ]
-    return Table(_COLUMNS, tuple({name: row[name] for name in _COLUMNS} for row in rows), tuple(notes))
+    return Table(_COLUMNS, rows, tuple(notes))
+
+
+def _row(paper: Row, proof: Proof) -> Row:
+    values = paper["id"], paper["title"], paper["year"], *proof, paper["source"]
+    return dict(zip(_COLUMNS, values, strict=True))
 
 
 def _best_first(graph: AskedGraph, condition: Condition, found: dict[str, Row]) -> list[Row]:
@@ -64,7 +71,7 @@ def _notes_on_unknowns(graph: AskedGraph, condition: Condition, found: Collectio
     """How many papers might belong in the answer, but do not give the detail that would tell."""
     for leaf in dict.fromkeys(leaves(condition)):
         for doubt, words in _doubts(leaf):
-            if more := _count_more(graph, _swapped(condition, leaf, doubt), found):
+            if more := graph.count_papers(_swapped(condition, leaf, doubt), other_than=found):
                 yield f"Not listed: {_papers(more)} that {words[more > 1]}."
 
 
@@ -96,15 +103,15 @@ def _notes_on_words(
                     name = near_name(phrase, catalogue)
                     yield f'No paper says "{phrase}".' + (f" Did you mean {name}?" if name else "")
         elif isinstance(leaf, Tool) and leaf.id and not catalogue.names.lookup(leaf.name):
-            if more := _count_more(graph, _swapped(condition, leaf, Text((leaf.name,))), found):
-                yield f"{leaf.name} is in no catalogue. In double quotes, as a word, it finds {_papers(more)} more."
+            if more := graph.count_papers(_swapped(condition, leaf, Text((leaf.name,))), other_than=found):
+                yield f"{leaf.name} is in no catalogue. In double quotes it finds {_papers(more)} more."
         elif isinstance(leaf, Hardware) and not found:
             yield from _note_on_size(leaf)
 
     # A word that was meant as grammar, and taken for a topic, would shrink the answer unseen.
     if {Text} < {type(leaf) for leaf in leaves(condition)} and isinstance(condition, Joined):
         rest = [part for part in condition.parts if not isinstance(part, Text)]
-        if condition.word == "AND" and (more := _count_more(graph, join("AND", rest), found)):
+        if condition.word == "AND" and (more := graph.count_papers(join("AND", rest), other_than=found)):
             yield f"Not listed: {_papers(more)} that would match but for the words searched in the text."
 
 
@@ -116,10 +123,6 @@ def _note_on_size(hardware: Hardware) -> Iterator[str]:
 
 def _swapped(condition: Condition, old: Leaf, new: Condition) -> Condition:
     return rewrite(condition, lambda leaf: new if leaf == old else leaf)
-
-
-def _count_more(graph: AskedGraph, condition: Condition, found: Collection[str]) -> int:
-    return sum(row["id"] not in found for row in graph.find_papers(condition))
 
 
 def _papers(count: int) -> str:

@@ -1,7 +1,7 @@
 """What a question can ask of a paper. `str(condition)` says it in words, to follow "papers that"."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, NamedTuple
 
@@ -175,7 +175,7 @@ Condition = Leaf | Not | Joined
 EVERY_PAPER = Joined("AND", ())
 
 
-def join(word: Literal["AND", "OR"], parts: list[Condition]) -> Condition:
+def join(word: Literal["AND", "OR"], parts: Sequence[Condition]) -> Condition:
     return parts[0] if len(parts) == 1 else Joined(word, tuple(parts))
 
 

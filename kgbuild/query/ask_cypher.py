@@ -1,4 +1,4 @@
-"""A question's conditions as Cypher that the embedded engine and Neo4j both run. Every value is a parameter."""
+"""A question's conditions as Cypher that both the embedded engine and Neo4j run. Values are parameters."""
 
 import json
 import re
@@ -43,13 +43,14 @@ class Writer:
         self._versions = versions
         self._parameters: dict[str, Any] = {}
 
-    def papers(self, condition: Condition) -> Statement:
+    def papers(self, condition: Condition, *, ids_only: bool = False) -> Statement:
         parts = condition.parts if isinstance(condition, Joined) and condition.word == "AND" else (condition,)
         tests = "\n  AND ".join(map(self._test, parts))
         return self._statement(
             "MATCH (p:Paper)",
             tests and f"WHERE {tests}",
-            "RETURN p.id AS id, p.title AS title, p.year AS year, p.source AS source",
+            "RETURN p.id AS id"
+            + ("" if ids_only else ", p.title AS title, p.year AS year, p.source AS source"),
         )
 
     def facts(self, condition: Hardware | Tool | Mentioned) -> Statement:

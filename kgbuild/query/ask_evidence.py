@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from kgbuild.link.quantities import find_memory_sizes, read_count
-from kgbuild.query.ask_conditions import Condition, Hardware, Leaf, Mentioned, Text, Tool, leaves
+from kgbuild.query.ask_conditions import Condition, Hardware, Leaf, Mentioned, Text, Tool, Year, leaves
 from kgbuild.query.ask_graph import AskedGraph, Row
 from kgbuild.query.setup_words import setup_in_words
 from kgbuild.records import Document
@@ -21,65 +21,60 @@ class Proof(NamedTuple):
 
 
 class _Sentence(NamedTuple):
-    paper: str
+    place: int  # of its condition, in the order of proof
     fact: str  # in words
-    text: str | None
-    page: int | None
-    details_unsaid: int = 0
-    rank: int = 0  # among the fact's sentences
+    condition: Leaf
+    row: Row
 
 
 def proofs(graph: AskedGraph, condition: Condition, paper_ids: Collection[str]) -> dict[str, Proof]:
     """The sentence is that of the hardware or, failing that, of the software, or else one with the words."""
-    found: defaultdict[str, list[tuple[int, _Sentence]]] = defaultdict(list)
-    wanted = [
-        leaf for sort in _ORDER_OF_PROOF for leaf in dict.fromkeys(leaves(condition)) if type(leaf) is sort
-    ]
-    for index, leaf in enumerate(wanted if paper_ids else ()):
-        for sentence in _sentences(graph, leaf, paper_ids):
-            found[sentence.paper].append((index, sentence))
+    wanted = sorted(
+        (leaf for leaf in dict.fromkeys(leaves(condition)) if not isinstance(leaf, Year)),
+        key=lambda leaf: _ORDER_OF_PROOF.index(type(leaf)),
+    )
+    found: defaultdict[str, list[_Sentence]] = defaultdict(list)
+    for place, leaf in enumerate(wanted if paper_ids else ()):
+        rows = graph.find_facts(leaf) if not isinstance(leaf, Text) else _rows_of_search(graph, leaf)
+        for row in rows:
+            if row["paper"] in paper_ids:
+                found[row["paper"]].append(_Sentence(place, _in_words(leaf, row), leaf, row))
     proof_of = {paper_id: _proof(sentences) for paper_id, sentences in found.items()}
 
-    phrases = [phrase for leaf in wanted if isinstance(leaf, Text) for phrase in leaf.phrases]
-    for paper_id, proof in proof_of.items():
-        if phrases and proof.evidence is None:
-            proof_of[paper_id] = Proof(
-                proof.matched, *_sentence_with(graph.papers.document(paper_id), phrases)
-            )
+    if phrases := [phrase for leaf in wanted if isinstance(leaf, Text) for phrase in leaf.phrases]:
+        for paper_id, (matched, evidence, _) in proof_of.items():
+            if evidence is None:
+                proof_of[paper_id] = Proof(matched, *_sentence_with(graph.papers.document(paper_id), phrases))
     return proof_of
 
 
-def _proof(sentences: list[tuple[int, _Sentence]]) -> Proof:
-    def weakness(candidate: tuple[int, _Sentence]) -> tuple[object, ...]:
-        index, sentence = candidate
-        conditions_met = len({other_index for other_index, other in sentences if other.text == sentence.text})
+def _rows_of_search(graph: AskedGraph, text: Text) -> Iterator[Row]:
+    return ({"paper": paper_id, "text": None, "page": None, "rank": None} for paper_id in graph.search(text))
+
+
+def _proof(sentences: list[_Sentence]) -> Proof:
+    def weakness(sentence: _Sentence) -> tuple[object, ...]:
+        place, fact, condition, row = sentence
+        conditions_met = len({other.place for other in sentences if other.row["text"] == row["text"]})
         return (
-            sentence.text is None,
-            index,
-            sentence.details_unsaid,
+            not row["text"],
+            place,
+            _details_unsaid(condition, row),
             -conditions_met,
-            sentence.fact,
-            sentence.rank,
+            fact,
+            row["rank"] or 0,
         )
 
-    _, best = min(sentences, key=weakness)
-    facts = dict.fromkeys(fact for _, fact in sorted((index, sentence.fact) for index, sentence in sentences))
-    return Proof("; ".join(facts), best.text, best.page)
+    if len(sentences) == 1:  # as most are, which matters in a large answer
+        return Proof(sentences[0].fact, sentences[0].row["text"], sentences[0].row["page"])
+    best = min(sentences, key=weakness).row
+    facts = dict.fromkeys(fact for _, fact in sorted(sentence[:2] for sentence in sentences))
+    return Proof("; ".join(facts), best["text"], best["page"])
 
 
-def _sentences(graph: AskedGraph, leaf: Leaf, paper_ids: Collection[str]) -> Iterator[_Sentence]:
+def _in_words(leaf: Leaf, row: Row) -> str:
     if isinstance(leaf, Text):
-        fact = " ".join(f'"{phrase}"' for phrase in leaf.phrases)
-        for paper_id in filter(paper_ids.__contains__, graph.search(leaf)):
-            yield _Sentence(paper_id, fact, None, None)
-    elif isinstance(leaf, Hardware | Tool | Mentioned):
-        for row in graph.find_facts(leaf):
-            if row["paper"] in paper_ids:
-                fact, unsaid = _in_words(leaf, row), _details_unsaid(leaf, row)
-                yield _Sentence(row["paper"], fact, row["text"], row["page"], unsaid, row["rank"] or 0)
-
-
-def _in_words(leaf: Hardware | Tool | Mentioned, row: Row) -> str:
+        return " ".join(f'"{phrase}"' for phrase in leaf.phrases)
     if isinstance(leaf, Hardware):
         device = row["name"] or row["kind"]
         return setup_in_words(device, row["count_min"], row["count"], row["count_unit"], row["memory_gb"])
@@ -95,7 +90,7 @@ def _details_unsaid(leaf: Leaf, row: Row) -> int:
         lacks_size = leaf.memory is not None and not any(find_memory_sizes(text))
         return lacks_size + (leaf.count is not None and not _says_count(text, row["count"]))
     if isinstance(leaf, Tool) and leaf.version:
-        return not any(version in text for version in (row["version"] or "").split(", "))
+        return (row["version"] or "") not in text
     return 0
 
 

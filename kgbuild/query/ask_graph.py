@@ -1,7 +1,7 @@
 """Everything that one question reads from a graph."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -29,6 +29,11 @@ class AskedGraph:
     def find_papers(self, condition: Condition) -> tuple[Row, ...]:
         return self._run(*self.statement(condition))
 
+    def count_papers(self, condition: Condition, *, other_than: Collection[str]) -> int:
+        return sum(
+            row["id"] not in other_than for row in self._run(*self._writer.papers(condition, ids_only=True))
+        )
+
     def find_facts(self, condition: Hardware | Tool | Mentioned) -> tuple[Row, ...]:
         return self._run(*self._writer.facts(condition))
 
@@ -53,7 +58,10 @@ class AskedGraph:
 
     @cached_property
     def _uncatalogued_devices(self) -> dict[str, Device]:
-        query = "MATCH (h:Hardware) WHERE NOT h.catalogued RETURN h.name AS name, h.kind AS kind, h.vendor AS vendor"
+        query = (
+            "MATCH (h:Hardware) WHERE NOT h.catalogued "
+            "RETURN h.name AS name, h.kind AS kind, h.vendor AS vendor"
+        )
         devices = [Device(**row, catalogued=False) for row in self._run(query, {})]
         return {
             spelling_key(device.name.removeprefix(vendor)): device
@@ -68,11 +76,7 @@ class AskedGraph:
             "RETURN DISTINCT u.version AS version"
         )
         stated = [row["version"] for row in self._run(query, {"id": tool.id})]
-        return [
-            versions
-            for versions in stated
-            if tool.version and any(allows_version(tool.version, version) for version in versions.split(", "))
-        ]
+        return [version for version in stated if tool.version and _allows(tool.version, version)]
 
     def _run(self, query: str, parameters: dict[str, Any]) -> tuple[Row, ...]:
         table = run_cypher(self.papers, query, parameters, neo4j=self._neo4j, own_nodes_only=True)
@@ -80,7 +84,7 @@ class AskedGraph:
         return table.rows
 
 
-def allows_version(amount: Amount, version: str) -> bool:
+def _allows(amount: Amount, version: str) -> bool:
     """A version is compared to as many places as the question gives: 2.1.3 is 2.1, and 2.10 is not."""
 
     def places(text: str) -> list[int]:

@@ -31,7 +31,9 @@ _REMEDIES = {
 }
 
 
-def refusal(token: Token, catalogue: Catalogue) -> UsageError:
+def refusal(unplaced: list[Token], catalogue: Catalogue) -> UsageError:
+    # A number is often left over only because of a word after it, as in "8 consumer GPUs".
+    token = next((token for token in unplaced if token.tag in ("adjective", "unit")), unplaced[0])
     remedy = _REMEDIES.get(token.tag, _WHAT_WORKS)
     if token.tag == "adjective" and (name := near_name(token.text, catalogue)):
         return UsageError(f"'{token.text}' is no known device; did you mean {name}?")

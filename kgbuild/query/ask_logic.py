@@ -24,11 +24,15 @@ from kgbuild.query.ask_conditions import (
     rewrite,
 )
 from kgbuild.query.ask_hints import refusal
-from kgbuild.query.ask_phrases import Corpus, fold
+from kgbuild.query.ask_phrases import CONDITION_RULES
+from kgbuild.query.ask_quantities import QUANTITY_RULES
+from kgbuild.query.ask_rules import fold
 from kgbuild.query.ask_tokens import Token, tokenize
+from kgbuild.query.ask_topics import Corpus, settle_words
 
 _JOINERS = ("or", "and", "but", "comma")
 _LINKS = ("link", "topic", "to", "of")
+_PLACED = ("condition", "hardware", "not", "mention", "only", "open", "close", *_JOINERS, *_LINKS)
 _ASKS_FOR_THINGS = re.compile(
     r"\s*(?:what|which|how many)(?: (?:kinds?|types?) of)? "
     r"(?:[gtc]pus?|devices?|hardware|software|librar\w+|frameworks?|tools?|platforms?|clouds?)\b(?! papers)",
@@ -76,20 +80,9 @@ def read_question(question: str, catalogue: Catalogue, corpus: Corpus) -> Condit
         raise UsageError('the question is empty; try "papers using A100 40GB"')
     if _ASKS_FOR_THINGS.match(question):
         raise UsageError("ask finds papers; for lists and sums of hardware or software, see `kgbuild query`")
-    tokens = fold(tokenize(question, catalogue), corpus)
-    for token in tokens:
-        if token.tag not in (
-            "condition",
-            "hardware",
-            "not",
-            "mention",
-            "only",
-            "open",
-            "close",
-            *_JOINERS,
-            *_LINKS,
-        ):
-            raise refusal(token, catalogue)
+    tokens = fold(settle_words(tokenize(question, catalogue), corpus), [*QUANTITY_RULES, *CONDITION_RULES])
+    if unplaced := [token for token in tokens if token.tag not in _PLACED]:
+        raise refusal(unplaced, catalogue)
     condition = _read(iter(tokens), in_brackets=False)
     _refuse_system_memory(question, condition)
     return condition
@@ -106,38 +99,43 @@ def _read(tokens: Iterator[Token], *, in_brackets: bool) -> Condition:
         elif not _add_detail(choices, item):
             choices.append(_Choice([item.condition], _is_negated(item, choices)))
     _refuse_unclear_or(choices)
-    return join(
-        "AND", [replace(choice, options=[*map(_nominal, choice.options)]).condition for choice in choices]
-    )
+    for choice in choices:
+        choice.options = [rewrite(option, _with_nominal_size) for option in choice.options]
+    return join("AND", [choice.condition for choice in choices])
 
 
 def _items(tokens: Iterator[Token], in_brackets: bool) -> list[_Item]:
-    items, before = [], []
+    """The conditions as far as the closing bracket, or the question's end."""
+    items: list[_Item] = []
+    before: list[str] = []
     closed = False
     for token in tokens:
         if closed := token.tag == "close":
             break
         if token.tag in ("condition", "hardware", "open"):
-            items.append(
-                _Item(_read(tokens, in_brackets=True) if token.tag == "open" else token.value, before)
-            )
+            condition = _read(tokens, in_brackets=True) if token.tag == "open" else token.value
+            items.append(_Item(condition, before))
             before = []
-        elif "not" in before and token.tag in ("not", *_JOINERS):
-            raise UsageError(
-                "cannot tell what the question leaves out; put one 'without' just before each name"
-            )
         else:
             before.append(token.tag)
-
     if closed != in_brackets or (in_brackets and not items):
         raise UsageError("the brackets in the question do not pair up around anything; add or remove one")
-    if "not" in before:
-        raise UsageError("cannot tell what the question leaves out; put 'without' just before a name")
-    if "or" in before or (items and "or" in items[0].before):
-        raise UsageError("'or' needs something on each side")
-    if "only" in before or any("only" in item.before and "mention" not in item.before for item in items):
-        raise UsageError("cannot place 'only'; name what to leave out, as in 'CPU without GPU'")
+    _refuse_loose_words([*(item.before for item in items), [*before, "end"]])
     return items
+
+
+def _refuse_loose_words(gaps: list[list[str]]) -> None:
+    """Each "not", "mention" and "or" needs its condition. A gap holds the tags between two conditions."""
+    for gap in gaps:
+        tags = " ".join(gap)
+        if re.search("not .*(not|or|and|but|comma|end)", tags):
+            raise UsageError("cannot tell what the question leaves out; put one 'without' before each name")
+        if re.search("mention .*(or|and|but|comma|end)", tags):
+            raise UsageError("cannot tell what is to be mentioned; write it as 'papers that mention A100'")
+        if "only" in gap and "mention" not in gap:
+            raise UsageError("cannot place 'only'; name what to leave out, as in 'CPU without GPU'")
+    if "or" in gaps[0] or "or" in gaps[-1]:
+        raise UsageError("'or' needs something on each side")
 
 
 def _sort(condition: Condition) -> type:
@@ -177,7 +175,7 @@ def _only_named(leaf: Leaf) -> Condition:
 
 
 def _is_negated(item: _Item, choices: list[_Choice]) -> bool:
-    """ "Without" reaches over a list, as in "without PyTorch, JAX and Keras"."""
+    """A negation reaches over a list, as in "without PyTorch, JAX and Keras"."""
     if "not" in item.before:
         return True
     if not (choices and choices[-1].negated and item.joiner) or item.starts_clause:
@@ -242,16 +240,16 @@ def _refined(option: Condition, detail: Hardware) -> Condition | None:
     return None
 
 
-def _nominal(condition: Condition) -> Condition:
+def _with_nominal_size(leaf: Leaf) -> Leaf:
     """A "46GB" L40 is stored as the 48 GB card that it is."""
-    if isinstance(condition, Hardware) and condition.device and condition.memory and condition.memory.single:
-        size = nominal_size(float(condition.memory.single), condition.device.memory_sizes_gb)
-        return replace(condition, memory=Amount.exactly(f"{size:g}"))
-    return condition
+    if isinstance(leaf, Hardware) and leaf.device and leaf.memory and leaf.memory.single:
+        size = nominal_size(float(leaf.memory.single), leaf.device.memory_sizes_gb)
+        return replace(leaf, memory=Amount.exactly(f"{size:g}"))
+    return leaf
 
 
 def _refuse_unclear_or(choices: list[_Choice]) -> None:
-    """ "A100 with PyTorch or TPU with JAX" hardly means A100 and (PyTorch or TPU) and JAX."""
+    """Whoever asks for "A100 with PyTorch or TPU with JAX" hardly means A100 and (PyTorch or TPU) and JAX."""
     for index, choice in enumerate(choices):
         before = choices[index - 1].sorts if index else set()
         after = choices[index + 1].sorts if index + 1 < len(choices) else set()

@@ -3,17 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from kgbuild.errors import UsageError
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.device_names import FORM_FACTOR
-from kgbuild.link.devices import Device, DeviceMatch
+from kgbuild.link.devices import DeviceMatch
 from kgbuild.link.lexicon import NameMatch
 from kgbuild.link.quantities import MEMORY_SIZE, NUMBER_WORD, find_memory_sizes, number_value
 from kgbuild.query import ask_words
-from kgbuild.query.ask_conditions import ANY_KIND, Amount, Bound, Hardware, Text, Tool
-from kgbuild.records import DeviceKind, Span
+from kgbuild.query.ask_conditions import Amount, Bound, Hardware, Text, Tool
+from kgbuild.records import Span
 
 LONGEST_QUESTION = 500
 
@@ -30,8 +30,16 @@ _PATTERNS = {
     "times": r"x(?![a-z]|-[a-z])|[×*]",
     "form": rf"{FORM_FACTOR}(?![a-z])",
     **ask_words.TAGS,
-    "word": r"[^\W_]+(?:[-._'][^\W_]+)*(?:\+\+|#)?",
 }
+_SCANNER = [
+    (re.compile(pattern, re.IGNORECASE), meaning)
+    for pattern, meaning in [
+        *((pattern, ("compare", sign)) for sign, pattern in ask_words.COMPARISONS.items()),
+        *((pattern, ("open_end", sign)) for sign, pattern in ask_words.OPEN_ENDS.items()),
+        *((pattern, (tag, None)) for tag, pattern in _PATTERNS.items()),
+    ]
+]
+_WORD = re.compile(r"[^\W_]+(?:[-._'][^\W_]+)*(?:\+\+|#)?")
 _IGNORED = re.compile(r"(?:[ .?:_'®]|!(?![=\w])|(?<! )-|-(?!\w))")
 
 
@@ -53,22 +61,13 @@ def tokenize(question: str, catalogue: Catalogue) -> list[Token]:
     return [*tokens, *_words(text, position, len(text))]
 
 
-def hardware_of(device: Device, catalogue: Catalogue) -> Hardware:
-    """A name such as "Xeon" or "TPU v5", which the catalogue lists with no size, stands for its models too."""
-    has_models = device.kind in ("cpu", "tpu") or not any(map(str.isdigit, device.name))
-    is_family = has_models and not device.memory_sizes_gb and device in catalogue.hardware
-    kinds = frozenset({device.kind})
-    if is_family:
-        return Hardware(family=device.name, vendor=device.vendor, kinds=kinds)
-    return Hardware(device=device, vendor=device.vendor, kinds=kinds)
-
-
 def _names(text: str, catalogue: Catalogue) -> list[tuple[Span, Token]]:
-    """Quoted phrases and names. Of two that overlap the longer stays, and of two as long the one found first."""
+    """Quoted phrases and names. Of two that overlap the longer stays and, of equals, the first."""
+    devices = catalogue.hardware.narrowed_to(text).find(text)
     found = [
         *_quoted(text),
-        *_hardware_nouns(text, catalogue),
-        *((match.span, _device(text, match, catalogue)) for match in catalogue.hardware.find(text)),
+        *_hardware_words(text, catalogue),
+        *((match.span, _device(text, match, catalogue)) for match in devices),
         *((match.span, tool) for match in catalogue.names.find(text) if (tool := _tool(text, match))),
     ]
     kept: list[tuple[Span, Token]] = []
@@ -81,39 +80,48 @@ def _names(text: str, catalogue: Catalogue) -> list[tuple[Span, Token]]:
 def _quoted(text: str) -> Iterator[tuple[Span, Token]]:
     for match in _QUOTED.finditer(text):
         phrase = match[0][1:-1].strip()
-        if not any(map(str.isalnum, phrase)):
-            raise UsageError(f"the quotes in {match[0]} hold no word; remove them")
+        if not (any(map(str.isalnum, phrase)) and phrase.isprintable()):
+            raise UsageError(f"cannot search for {phrase!r}; put plain words between the quotes")
         yield match.span(), Token("condition", match[0], Text((phrase,)))
 
 
-def _hardware_nouns(text: str, catalogue: Catalogue) -> Iterator[tuple[Span, Token]]:
-    def find(pattern: str) -> Iterator[re.Match[str]]:
-        return re.finditer(
-            rf"(?:(?<![a-z])|(?<=\dx))(?:{pattern})(?:'s)?(?![a-wyz]|x[a-z])", text, re.IGNORECASE
-        )
-
-    for kinds, pattern in ask_words.KINDS.items():
-        hardware = Hardware(kinds=frozenset(cast("tuple[DeviceKind, ...]", kinds)))
+def _hardware_words(text: str, catalogue: Catalogue) -> Iterator[tuple[Span, Token]]:
+    """Kinds, series and vendors. They are found first, to stand apart in "multi-GPU" and "8xRTX"."""
+    vendors = {device.vendor for device in catalogue.hardware if device.vendor}
+    words = [
         # "GPU memory" and "per GPU" speak of a size.
-        for match in find(rf"(?<!per )(?:{pattern})(?! (?:memory|mem|v?ram)\b)"):
-            yield match.span(), Token("kind", match[0], hardware)
-    for match in find(f"(?P<series>{ask_words.SERIES})(?: series)?"):
-        series = match["series"]
-        yield (
-            match.span(),
-            Token("model", match[0], Hardware(family=series.upper() if len(series) == 3 else series.title())),
-        )
-    vendors = {device.vendor.lower(): device.vendor for device in catalogue.hardware if device.vendor}
-    for match in find(f"(?P<vendor>{'|'.join(map(re.escape, vendors))})"):
-        vendor = vendors[match["vendor"].lower()]
-        tag = "vendor" if vendor in ask_words.VENDORS_WITHOUT_NOUN else "maybe_vendor"
-        yield match.span(), Token(tag, match[0], Hardware(vendor=vendor))
+        *(
+            (rf"(?<!per )(?:{noun})(?! (?:memory|mem|v?ram)\b)", "kind", Hardware(kinds=frozenset(kinds)))
+            for kinds, noun in ask_words.KINDS.items()
+        ),
+        *((f"{series}(?: series)?", "model", Hardware(family=series)) for series in ask_words.SERIES),
+        *(
+            (
+                re.escape(name),
+                "vendor" if name in ask_words.VENDORS else "maybe_vendor",
+                Hardware(vendor=name),
+            )
+            for name in vendors
+            if name.lower() in text.lower()
+        ),
+    ]
+    for word, tag, hardware in words:
+        for match in re.finditer(rf"(?i)(?:(?<![a-z])|(?<=\dx)){word}(?:'s)?(?![a-wyz]|x[a-z])", text):
+            yield match.span(), Token(tag, match[0], hardware)
 
 
 def _device(text: str, match: DeviceMatch, catalogue: Catalogue) -> Token:
-    written, hardware = text[slice(*match.span)], hardware_of(match.device, catalogue)
-    if match.slice_cores:
-        hardware = cast(Hardware, hardware.joined(Hardware(count=Amount.exactly(str(match.slice_cores)))))
+    written, device = text[slice(*match.span)], match.device
+    # "Xeon" and "TPU v5", which the catalogue lists with no size, stand for their models too.
+    has_models = device.kind in ("cpu", "tpu") or not any(map(str.isdigit, device.name))
+    is_family = has_models and not device.memory_sizes_gb and device in catalogue.hardware
+    hardware = Hardware(
+        device=None if is_family else device,
+        family=device.name if is_family else None,
+        vendor=device.vendor,
+        kinds=frozenset({device.kind}),
+        count=Amount.exactly(str(match.slice_cores)) if match.slice_cores else None,
+    )
     has_other_meanings = not match.certain and (len(written) <= 2 or written.isalpha())  # L2, Titan
     return Token("maybe_model" if has_other_meanings else "model", written, hardware)
 
@@ -125,37 +133,29 @@ def _tool(text: str, match: NameMatch) -> Token | None:
         return Token("word", written) if " " in written else None
     if match.needs_context:
         in_compound = re.search(r"[a-zA-Z]-\Z", text[:start]) or re.match(r"-(?!based)[a-zA-Z]", text[end:])
-        if in_compound or re.fullmatch(ask_words.TAGS["link"], written):  # "X-ray", "evaluate"
+        if in_compound or re.fullmatch(ask_words.TAGS["link"], written, re.IGNORECASE):  # "X-ray", "evaluate"
             return None
     tool = Tool("Software" if entry.category == "software" else "Platform", entry.id, entry.name)
     return Token("maybe_tool" if match.needs_context else "tool", written, tool)
 
 
 def _words(text: str, position: int, end: int) -> Iterator[Token]:
+    """The longest match at each place gives the tag and, of equals, the first."""
     while position < end:
-        tag, value, match = _longest_match(text, position, end)
-        if match:
-            yield _token(tag, match[0], value)
+        found = [
+            (match, *meaning)
+            for pattern, meaning in _SCANNER
+            if (match := pattern.match(text, position, end))
+        ]
+        if found:
+            match, tag, comparison = max(found, key=lambda candidate: candidate[0].end())
+            yield _token(tag, match[0], comparison)
+        elif match := _WORD.match(text, position, end):
+            yield Token("word", match[0])
         elif not (match := _IGNORED.match(text, position)):
-            raise UsageError(
-                f"cannot place {text[position]!r} in the question; say it in words, or close the quote"
-            )
+            remedy = "close the quote" if text[position] == '"' else "say it in words"
+            raise UsageError(f"cannot place {text[position]!r} in the question; {remedy}")
         position = match.end()
-
-
-def _longest_match(text: str, position: int, end: int) -> tuple[str, str | None, re.Match[str] | None]:
-    candidates = [
-        *(("compare", comparison, pattern) for comparison, pattern in ask_words.COMPARISONS.items()),
-        *(("open_end", comparison, pattern) for comparison, pattern in ask_words.OPEN_ENDS.items()),
-        *((tag, None, pattern) for tag, pattern in _PATTERNS.items() if tag != "word"),
-    ]
-    matches = [
-        (tag, value, match)
-        for tag, value, pattern in candidates
-        if (match := re.compile(pattern, re.IGNORECASE).match(text, position, end))
-    ]
-    word = ("word", None, re.compile(_PATTERNS["word"]).match(text, position, end))
-    return max(matches, key=lambda found: found[2].end(), default=word)
 
 
 def _token(tag: str, text: str, value: Any) -> Token:
@@ -173,7 +173,7 @@ def _token(tag: str, text: str, value: Any) -> Token:
         case "purpose":
             value = Hardware(purpose="training" if "training" in word else "inference")
         case "device":
-            value = Hardware(kinds=ANY_KIND)
+            value = Hardware()
     return Token(tag, text, value)
 
 

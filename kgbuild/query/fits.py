@@ -18,7 +18,7 @@ _CORES_PER_TPU = 2  # at most
 
 
 class Machine(NamedTuple):
-    count: int
+    n_devices: int
     memory_gb: float
     words: str
 
@@ -48,7 +48,7 @@ def fits(papers: Papers, machine: str, *, about: str | None = None) -> Table:
         judged = [_row(record, own, sizes) for record in snapshot.records]
 
     rows = sorted(filter(None, judged), key=lambda row: (-(row["year"] or 0), row["id"]))
-    columns = ("id", "title", "year", "verdict", "why", "evidence", "page")
+    columns: tuple[str, ...] = ("id", "title", "year", "verdict", "why", "evidence", "page")
     if about is not None:
         rows, columns = _ranked(papers, rows, about), (*columns, "similarity")
     rows.sort(key=lambda row: VERDICTS.index(row["verdict"]))
@@ -123,16 +123,16 @@ def _judge(setup: Setup, machine: Machine, real_sizes: tuple[float, ...]) -> _Ju
     least = setup.count_min or setup.count or 1
     fewest = ceil(least / _CORES_PER_TPU) if setup.count_unit == "core" else least
 
-    if fewest > machine.count:
+    if fewest > machine.n_devices:
         return _Judgement("too large", "needs more devices", setup)
     if sizes and min(sizes) > machine.memory_gb:
         return _Judgement("too large", "needs more memory", setup)
     gaps = [] if sizes and max(sizes) <= machine.memory_gb else ["size"]
-    if setup.count is None or least > machine.count:
+    if setup.count is None or least > machine.n_devices:
         gaps.append("count of devices" if setup.count else "count")
     if gaps:
         return _Judgement("unknown", f"has no {' or '.join(gaps)}", setup)
-    if setup.count and setup.count > machine.count:
+    if setup.count and setup.count > machine.n_devices:
         return _Judgement("fits at its smallest", "fits at its smallest", setup)
     return _Judgement("fits", "fits" if setup.nominal_memory_gb else "fits in any of its sizes", setup)
 

@@ -1,8 +1,11 @@
 """A set-up in a few words, as `ask` and `fits` show it."""
 
+from functools import lru_cache
+
 _UNNAMED = {"gpu": "GPU", "tpu": "TPU", "cpu": "CPU", "other": "accelerator"}
 
 
+@lru_cache(maxsize=4096)
 def setup_in_words(
     device: str, least: int | None, most: int | None, unit: str, memory_gb: float | None
 ) -> str:

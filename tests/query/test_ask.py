@@ -90,7 +90,7 @@ def test_what_matched_and_its_sentence(papers, quick, question, matched, evidenc
             "papers wielding JAX",
             "Not listed: 2 papers that would match but for the words searched in the text.",
         ),
-        ("tidekit", "TideKit is in no catalogue. In double quotes, as a word, it finds 1 paper more."),
+        ("tidekit", "TideKit is in no catalogue. In double quotes it finds 1 paper more."),
         ("all papers", "Read as: every paper."),
     ],
 )

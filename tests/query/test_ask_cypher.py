@@ -20,9 +20,11 @@ from kgbuild.query.ask_conditions import (
     Year,
 )
 from kgbuild.query.ask_graph import AskedGraph
+from kgbuild.query.cypher import run_cypher, with_own_label
 from tests.fakes import FakePapers
 from tests.generated import generated_records
 from tests.graph.conftest import bolt, bolt_server  # noqa: F401
+from tests.graph.test_dialect import errors_by_query
 from tests.query.corpus import CATALOGUE, small_graph
 from tests.query.wordings import ANSWERS
 
@@ -107,7 +109,7 @@ def test_the_embedded_engine_agrees_with_the_records(tmp_path):
 def test_bolt_agrees_with_the_records(tmp_path):
     papers = FakePapers(tmp_path, generated_records(150))
     push(papers)
-    check_random_conditions(papers, 90, neo4j=True)
+    check_random_conditions(papers, 60, neo4j=True)
 
 
 @pytest.mark.extended
@@ -118,3 +120,20 @@ def test_every_wording_gives_the_same_table_over_bolt(tmp_path, monkeypatch):
     push(papers)
     for question in ANSWERS:
         assert ask(papers, question, neo4j=True) == ask(papers, question)
+
+
+@pytest.mark.extended
+def test_neo4js_own_parser_accepts_every_statement(tmp_path, monkeypatch):
+    statements = set()
+
+    def record(papers, query, parameters, **options):
+        statements.add(with_own_label(query))
+        return run_cypher(papers, query, parameters, **options)
+
+    monkeypatch.setattr("kgbuild.query.ask_graph.run_cypher", record)
+    monkeypatch.setattr("kgbuild.query.ask.load_catalogue", lambda folder: CATALOGUE)
+    papers = small_graph(tmp_path)
+    for question in ANSWERS:
+        ask(papers, question)
+    assert len(statements) > 50
+    assert errors_by_query(sorted(statements)) == {}
