@@ -63,11 +63,17 @@ def spellings_pattern(spellings: Iterable[str]) -> str:
 
 def _symbols(spelling: str) -> tuple[str, ...]:
     parts = name_parts(spelling)
-    symbols = [re.escape(character) for character in parts[0]]
+    symbols = _characters(parts[0])
     for index, part in enumerate(parts[1:]):
         symbols.append(_GAP_AFTER_LETTER if index == 0 and len(parts[0]) == 1 else GAP)
-        symbols.extend(map(re.escape, part))
+        symbols.extend(_characters(part))
     return tuple(symbols)
+
+
+def _characters(part: str) -> list[str]:
+    """A word in capitals keeps its hyphen when a line ends in it: TI-TAN."""
+    is_word = part.isalpha() and len(part) >= 5
+    return [("-?" if is_word and index > 1 else "") + re.escape(letter) for index, letter in enumerate(part)]
 
 
 def _trie_pattern(words: set[tuple[str, ...]]) -> str:

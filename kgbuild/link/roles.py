@@ -41,7 +41,7 @@ _DOING = (
 )
 _OTHERS = _cue(
     rf"they (?:{_DOING}|{_REPORTING}), {_CITED_AUTHORS} (?:{_DOING}|{_REPORTING}|runs?|needs?|requires?), "
-    rf"\d+\],? ?(?:that |which |who )?{_REPORTING}(?= that| the| an? ), "
+    rf"\d+\],? ?(?:(?:that|which|who) {_REPORTING}|{_REPORTING} that), "
     "(?:the|its|their) (?:original )?authors, "
     r"(?:prior|previous|earlier|existing|recent|past|related|concurrent|other|most|many) (?:\w+ )?"
     "(?:works?|stud(?:y|ies)|research|researchers|papers?|approaches|efforts|authors|literature), "
@@ -86,17 +86,18 @@ _NEGATED_AFTER = re.compile(
 )
 _INSPIRED = re.compile(r"\binspired by (?:[\w-]+ ){0,4}[\w-]*\Z", re.IGNORECASE)
 _HYPOTHETICAL = _cue(
-    "would(?! like), might, (?<!we )could(?! only| not| take| be up), (?-i:may), should, "
+    "would(?! like| also like), might, (?<!we )could(?! only| not| take| be up), (?-i:may), should, "
     "in (?:the )?future, future (?:work|research|versions?|stud(?:y|ies)), "
     "(?:plan|intend|hope|expect)s? to, hypothetical(?:ly)?, suppose, if (?:one|you|we had|we were), "
     "recommend(?:s|ed)?, (?:one|users?|researchers|practitioners) can, "
     "(?:can|will) (?:also|easily|readily|even|fit), equivalent (?:to|of), compatible with, comparable to, "
     r"can be (?:\w+ly )?(?:ported|deployed|integrated|extended|applied|adapted|replaced|combined)"
 )
-_DESIGN_GOAL = _cue("so that, such that, to ensure, to make sure, in order")
+_DESIGN_GOAL = _cue("so that, such that, to ensure, to make sure, in order, (?:largest|maximum) batch")
+_NEW_SUBJECT = _cue("we, all (?:the |our )?experiments")
 
 # Talk of the field in general.
-_EXAMPLE = _cue(r"such as, e\.g\.?, like, (?:popular|common|other|examples)[\w -]{0,45} includes?")
+_EXAMPLE = _cue(r"such as, e\.g\.?, like(?! to), (?:popular|common|other|examples)[\w -]{0,45} includes?")
 _GENERALISATION = _cue(
     r"such as, e\.g\.?, like, for example, for instance, typically, often, commonly, popular"
 )
@@ -173,13 +174,13 @@ def _is_denied(clause: Clause) -> bool:
     if before.endswith("our ") or _DESIGN_GOAL.search(before):
         return False
     modal = _last_end(_HYPOTHETICAL, before)
-    return modal > 0 and modal > _last_end(_WORK_DONE, before)
+    return modal > 0 and not (_WORK_DONE.search(before, modal) or _NEW_SUBJECT.search(before, modal))
 
 
 def _is_credited_to_others(clause: Clause) -> bool:
     """Whether the last people named before the name are not the authors."""
     others, authors = _last_end(_OTHERS, clause.before), _last_end(_AUTHORS, clause.before)
-    if others > authors:
+    if others > authors and not _NEW_SUBJECT.search(clause.before, others):
         return not _FOLLOWING.search(clause.before[:others]) and not _AUTHORS.search(clause.after)
     if _CREDITED_AFTER.match(clause.after):
         is_own = authors or _WORK_DONE.search(clause.before)

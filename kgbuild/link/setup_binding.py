@@ -17,10 +17,10 @@ from kgbuild.records import Document, Mention, Span
 _REACH = 250
 _MOST_IN_A_SENTENCE = 30  # a longer run of devices is a table, and is read in pieces
 
-_ALTERNATIVE = re.compile(r" ?/ ?|,? or ")
-_LIST_GAP = re.compile(r" ?/ ?|,? (?:and|or) |, ")
+_ALTERNATIVE = re.compile(r" ?/ ?|,? \(?or ")
+_LIST_GAP = re.compile(r" ?/ ?|,? \(?(?:and|or) |, ")
 _TWO_SIZES = re.compile(r"\)?,? (?:with|of|having) (\d{1,3}) ?(?:gi?b?)? and (\d{1,3}) ?gi?b?\b")
-_APPOSITION = re.compile(r"[ :(,]{0,3}(?:(?:of )?(?:type|model) |i\.e\.,? |namely |all |each |either )?")
+_APPOSITION = re.compile(r"[ :(,]{0,3}(?:of |(?:of )?(?:type|model) |i\.e\.,? |namely |all |each |either )?")
 _RESPECTIVELY = re.compile(r"(?:(?!gpu|tpu)[^;]){0,90}?respectively")
 _COUNT_AND_BEFORE = re.compile(rf"(?<![\w.=-])(?<!size )(?<!of )(?P<count>{COUNT}) and \Z")
 _COUNT_AND_ADJECTIVES = re.compile(
@@ -122,15 +122,16 @@ def _join_plain_nouns(sentence: Passage, phrases: list[Phrase]) -> list[Phrase]:
     for phrase in phrases:
         if not phrase.sighting.device and (found := _owner_of_noun(sentence, phrase, named)):
             found.absorb(phrase)
-        elif phrase.sighting.device or not _is_sum(phrase, named):
+        elif phrase.sighting.device or not _is_summary(phrase, named):
             kept.append(phrase)
     return kept
 
 
-def _is_sum(plain: Phrase, named: list[Phrase]) -> bool:
-    """As in "3 GPUs: two V100s and one A100"."""
+def _is_summary(plain: Phrase, named: list[Phrase]) -> bool:
+    """As in "3 GPUs: two V100s and one A100", or "one V100 of an 8-GPU server"."""
     counts = [phrase.count.most for phrase in named if phrase.count]
-    return len(counts) > 1 and plain.count is not None and plain.count.most == sum(counts)
+    is_sum = len(counts) > 1 and plain.count is not None and plain.count.most == sum(counts)
+    return is_sum or (plain.names_node and bool(counts))
 
 
 def _owner_of_noun(sentence: Passage, plain: Phrase, named: list[Phrase]) -> Phrase | None:

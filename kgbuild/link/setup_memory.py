@@ -14,7 +14,7 @@ MEMORY_LIST = rf"(?:(?:{MEMORY_SIZE}|(?<![\w.])\d{{1,3}})(?: ?[/–-] ?| or | an
 
 _LARGEST_CARD_GB = 96  # for a device of unknown size, more "memory" than this is the machine's
 _ROUNDING = 1.2
-_MISREMEMBERED = 1.4  # as in "an RTX 2080 with 11 GB", which has 8
+_SMALLEST_MACHINE_GB = 32  # less is the card's, even in "an RTX 2080 with 11 GB", which has 8
 
 _HEDGE = any_of("an?, about, around, approximately, roughly, nearly, close to, up to, only, mix of, either")
 _ABOUT = rf"(?:{_HEDGE} |[~∼≈] ?){{0,2}}"
@@ -30,7 +30,8 @@ _UNIT = any_of("gpu, card, device, accelerator, core, chip")
 _LINK = re.compile(
     rf"\)?(?:[ ,(]{{1,3}}(?:(?:each|all|both|which|that) ){{0,2}}{_HAVING}"
     r"|(?P<listed>,? and|,)|[ :(]{1,2}) ?"
-    rf"{_ABOUT}(?P<label>(?:{_OWN_MEMORY}|memory|ram|capacity)(?: size| capacity)?(?: of|:| is)? {_ABOUT})?"
+    rf"{_ABOUT}(?P<label>(?:{_OWN_MEMORY}|memory|ram|capacity|size)"
+    rf"(?: size| capacity)?(?: of|:| is)? {_ABOUT})?"
     rf"(?P<sizes>{MEMORY_LIST})"
 )
 _OWN_AFTER = re.compile(
@@ -75,20 +76,21 @@ def memory_beside(passage: Passage, span: Span, sighting: DeviceSighting) -> Mem
     return None if is_other or not 0 < sizes[0] <= 3 * _largest_size(sighting) else Memory(sizes, span)
 
 
-def memory_after(passage: Passage, offset: int, sighting: DeviceSighting) -> Memory | None:
+def memory_after(passage: Passage, offset: int, sighting: DeviceSighting, count: int) -> Memory | None:
     """The memory in "…, each with 32 GB" or "… and 24 GB of VRAM", straight after a device's phrase."""
     link = passage.after(_LINK, offset)
     memory = link and memory_beside(passage, link.span("sizes"), sighting)
     if not link or not memory:
         return None
     size, label, largest = memory.sizes_gb[0], link["label"] or "", _largest_size(sighting)
+    if not is_real_size(size, sighting) and is_real_size(size / count, sighting):  # the total of them all
+        return None
     if passage.after(_OWN_AFTER, memory.span[1]) or re.match(_OWN_MEMORY, label):
-        is_total = _real_sizes(sighting) and size > largest and size % largest == 0
-        return None if is_total else memory
+        return memory
     if link["listed"]:  # "an RTX 3090 and 64 GB of memory" describes a machine
         is_ram = passage.after(_RAM_AFTER, memory.span[1]) or "ram" in label
         return memory if is_real_size(size, sighting) and not is_ram else None
-    return memory if size <= _MISREMEMBERED * largest else None
+    return memory if size <= max(_ROUNDING * largest, _SMALLEST_MACHINE_GB - 1) else None
 
 
 def memory_nearby(passage: Passage, sighting: DeviceSighting, model_spans: Sequence[Span]) -> Memory | None:

@@ -47,6 +47,7 @@ class Draft:
     memory_gb: float | None
     phrases: list[Phrase]
     sentence: int
+    is_stated_use: bool  # the sentence says that the authors ran on it, and so makes the better evidence
 
     @property
     def nominal_memory_gb(self) -> float | None:
@@ -79,11 +80,17 @@ def _drafts(document: Document, phrase: Phrase) -> Iterator[Draft]:
         is_used = _says_it_ran(document, phrase, by_authors=stance == "used")
     if not is_used and sighting.device is None:
         return
-    role: Role = "used" if is_used else "mentioned"
-    sentence = document.sentence_index(sighting.span[0])
-    for size in phrase.memory_gb or (None,):
+    for memory_gb in phrase.memory_gb or (None,):
         yield Draft(
-            sighting.device, sighting.kind, role, phrase.count, phrase.count_unit, size, [phrase], sentence
+            device=sighting.device,
+            kind=sighting.kind,
+            role="used" if is_used else "mentioned",
+            count=phrase.count,
+            count_unit=phrase.count_unit,
+            memory_gb=memory_gb,
+            phrases=[phrase],
+            sentence=document.sentence_index(sighting.span[0]),
+            is_stated_use=stance == "used",
         )
 
 
@@ -111,10 +118,12 @@ def _with_names(drafts: list[Draft]) -> Iterator[Draft]:
         for device, kind in {(draft.device, draft.kind) for draft in drafts if draft.device in vague_devices}
     }
     for draft in drafts:
-        candidates = fuller.get((draft.device, draft.kind)) if draft.role == "used" else None
+        candidates = fuller.get((draft.device, draft.kind))
         is_counted = bool(draft.count and draft.phrases[0].count_span)
-        if not candidates:
+        if not candidates or (is_counted and draft.role != "used"):
             yield draft
+        elif draft.role != "used":
+            continue
         elif (is_counted or draft.memory_gb) and (source := _name_giver(draft, candidates)):
             yield _named_after(draft, source)
         elif is_counted:
@@ -167,7 +176,7 @@ def _merged(drafts: list[Draft]) -> list[Draft]:
     """One device's drafts, with each repeat and each vaguer repeat joined to the one that says the most."""
     merged: list[Draft] = []
     sizes = {draft.nominal_memory_gb for draft in drafts} - {None}
-    for draft in sorted(drafts, key=lambda draft: (draft.count is None, draft.memory_gb is None)):
+    for draft in sorted(drafts, key=_vagueness):
         homes = [other for other in merged if _says_as_much(other, draft)]
         # "8 A100s" and "A100 80GB" are one set-up, if the paper has no other count and no other size.
         if not homes and draft.count is None and len(merged) == len(sizes) == 1:
@@ -181,6 +190,10 @@ def _merged(drafts: list[Draft]) -> list[Draft]:
         if draft.count is None and is_singular and not any(phrase.is_plural for phrase in draft.phrases):
             draft.count = Count(1, 1)
     return merged
+
+
+def _vagueness(draft: Draft) -> tuple[bool, ...]:
+    return draft.count is None, draft.memory_gb is None, not draft.is_stated_use
 
 
 def _says_as_much(draft: Draft, repeat: Draft) -> bool:

@@ -9,7 +9,7 @@ from kgbuild.link.device_names import BRAND, DEVICE_NOUN, FORM_FACTOR
 from kgbuild.link.device_sightings import DeviceSighting
 from kgbuild.link.passages import Match, Passage, any_of
 from kgbuild.link.quantities import COUNT, COUNT_RANGE, TIMES, Count, number_value, read_count
-from kgbuild.link.setup_memory import MEMORY_LIST, Memory, memory_after, memory_beside
+from kgbuild.link.setup_memory import MEMORY_LIST, Memory, is_real_size, memory_after, memory_beside
 from kgbuild.records import Span
 
 NODE_NOUN = any_of("node, machine, server, host, instance, workstation, system, station, pod, slice, vm, box")
@@ -23,7 +23,7 @@ _ADJECTIVE = any_of(
     "modern, powerful, commercial, commodity, physical, connected, preemptible, laptop, desktop, "
     "high[ -]end, high[ -]performance, "
     "(?:consumer|server|enterprise|data ?center)(?:[ -]grade|[ -]level|[ -]class)?, kaggle, colab, google, "
-    "cloud, asus, gigabyte, msi, evga, (?:piece|card|unit|chip|gpu)s? of(?: type)?"
+    "cloud, asus, gigabyte, msi, evga, (?:piece|card|unit|chip|gpu|instance)s? of(?: type)?"
 )
 _WORD_BEFORE = re.compile(
     rf"(?:(?P<memory>{MEMORY_LIST})\)?(?: (?:of )?(?:v?ram|memory))?"
@@ -44,7 +44,9 @@ _WORD_AFTER = re.compile(
 
 _PRODUCT_BEFORE = re.compile(rf"(?P<count>{COUNT}(?: ?{TIMES} ?{COUNT}){{1,2}})(?: ?{TIMES})?[ -]?\Z")
 _COUNTS_BEFORE = (
-    re.compile(rf"(?P<count>{COUNT}) (?:out )?of (?:(?:the|its|our) (?:{COUNT} )?|{COUNT} )\Z"),  # 2 of the 8
+    re.compile(
+        rf"(?P<count>{COUNT}) (?:out )?of (?:(?:the|these|its|our) (?:{COUNT} )?|{COUNT} )\Z"
+    ),  # 2 of the 8
     _PRODUCT_BEFORE,
     re.compile(rf"(?P<count>{COUNT_RANGE})(?: ?{TIMES})?[ -]?\(?\Z"),
     re.compile(rf"(?P<count>{COUNT})(?: \(\d{{1,4}}\))?(?: ?{TIMES})?[ -]?\(?\Z"),  # eight (8)
@@ -52,6 +54,7 @@ _COUNTS_BEFORE = (
 _COUNT_AFTER = re.compile(
     rf"\)?[ (]{{0,2}}{TIMES} ?(?P<count>{COUNT})(?![a-z]| ?gi?b| {_TIME_UNIT})"
     rf"| ?\((?P<bracketed>{COUNT})(?: ?{TIMES}| cards| units)\)"
+    rf"|, (?P<listed>{COUNT}) cards\b"
 )
 _NUMBER_OF_BEFORE = re.compile(r"(?:\bnumber of|\bno\. of|# ?(?:of)?) ?\Z")
 _NUMBER_OF_AFTER = re.compile(rf"(?: used)?(?: is| was| ?[:=|])?(?: set to)? (?P<count>{COUNT})(?! \|? ?\d)")
@@ -144,7 +147,7 @@ def read_phrase(passage: Passage, sighting: DeviceSighting) -> Phrase:
     end = node.end() if node else phrase.span[1]
     if sighting.kind == "tpu":
         _read_tpu_size(passage, phrase, end)
-    phrase.set_memory(memory_after(passage, end, sighting))
+    phrase.set_memory(memory_after(passage, end, sighting, phrase.count.most if phrase.count else 1))
     return phrase
 
 
@@ -170,7 +173,7 @@ def _read_words_after(passage: Passage, phrase: Phrase) -> None:
             return
         if word["memory"]:
             phrase.set_memory(memory_beside(passage, word.span("memory"), phrase.sighting))
-        if word["multiple"]:
+        if word["multiple"] and phrase.memory_gb and is_real_size(phrase.memory_gb[0], phrase.sighting):
             phrase.set_count(word, "multiple")
         if word["noun"]:
             phrase.has_noun, phrase.is_plural = True, bool(word["plural"])
@@ -202,7 +205,7 @@ def _read_count_after(passage: Passage, phrase: Phrase) -> None:
     start, end = phrase.span
     match = passage.after(_NUMBER_OF_AFTER if passage.before(_NUMBER_OF_BEFORE, start) else _COUNT_AFTER, end)
     if match:
-        phrase.set_count(match, "count" if match["count"] else "bracketed")
+        phrase.set_count(match, match.lastgroup or "count")
         phrase.span = start, match.end()
 
 

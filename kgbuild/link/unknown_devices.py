@@ -74,7 +74,7 @@ def _without_noise(text: str) -> str:
 
 def _device(spelling: str, noun: str) -> Device:
     """Named as the catalogue would: the vendor once, no brand words, and a space after RTX."""
-    words = re.sub(r"(?i)\b([rg]tx)-?(?=\w)", r"\1 ", spelling).split()
+    words = re.sub(r"(?i)\b([rg]tx|(?:nvidia|geforce|tesla|quadro)(?=-))-?(?=\w)", r"\1 ", spelling).split()
     vendors = [VENDOR_OF_BRAND.get(word.lower().partition("-")[0]) for word in words]
     vendor = next(filter(None, vendors), None)
     if vendor:

@@ -46,6 +46,10 @@ COUNTS = {
     "We trained on one hundred and twenty-eight V100 GPUs.": "128×V100",
     "We trained on an NVIDIA (Santa Clara, CA) RTX 3090 card.": "1×RTX 3090",
     "We trained on Quadro RTX 6000 and 8000 GPUs.": "RTX 6000; RTX 8000",
+    "We trained on 4 GPUs of 2080ti and on 2 GPUs of V100.": "4×RTX 2080 Ti; 2×V100",
+    "We trained on one RTX 3090 in an 8-GPU server.": "1×RTX 3090",
+    "Our GPU is the GeForce RTX 3090, four cards.": "4×RTX 3090",
+    "We trained on 4 NVIDIA TI-TAN Xp GPUs.": "4×Titan Xp",
     "We report in Table 3 A100 timings for our model.": "A100",
     "We ran GPT-2 on Ubuntu 20 V100 servers.": "V100",
     "We bought a 2017 Titan Xp card for our experiments.": "Titan Xp",
@@ -95,6 +99,8 @@ MEMORY = {
     "We used a 16-GB Tesla T4.": "1×T4:16",
     "We used an A100 GPU with a memory capacity of 80 gigabytes.": "1×A100:80",
     "We used one 80GB A100 or H100.": "1×A100:80; 1×H100:80",
+    "We used an RTX 2080 GPU with 11GB of memory.": "1×RTX 2080:11",
+    "We used two RTX 2080 Ti GPUs with 22GB of memory.": "2×RTX 2080 Ti",
     "We used V100 GPUs (16GB or 32GB).": "V100:16; V100:32",
     "We used V100 and A100 GPUs with 32GB and 80GB of memory, respectively.": "V100:32; A100:80",
     "We trained on 8 A100 GPUs for three days, each having 40GB of HBM2.": "8×A100:40",
@@ -165,6 +171,8 @@ OTHERS = {
     "We had no access to H100 GPUs, so we used two RTX 4090s.": "2×RTX 4090",
     "Training from scratch would take 512 A100s. We used one A10G.": "1×A10G",
     "In future work we plan to scale to 64 H100 GPUs.": "",
+    "Table [3] shows the training time on one A100 GPU.": "1×A100",
+    "We chose the largest batch size that can fit on a V100 GPU.": "1×V100",
     "The original paper used 8 P100 GPUs.": "",
     "Following Kim et al. (2020), we train on 8 V100 GPUs.": "8×V100",
     "We cut the batch so that the model would fit on one RTX 2080 Ti.": "1×RTX 2080 Ti",
@@ -250,6 +258,11 @@ def test_evidence_marks_the_words_and_puts_the_fullest_sentence_first():
     first, second = setup.evidence
     assert [first.text[start:end] for start, end in first.marks] == ["four", "Tesla V100", "16 GB"]
     assert second.text == "We like the V100 GPUs."
+
+
+def test_a_sentence_that_states_the_use_is_the_first_evidence():
+    (setup,), _ = link("Speeds are for V100 GPUs. We trained on V100 GPUs.")
+    assert setup.evidence[0].text == "We trained on V100 GPUs."
 
 
 def test_a_name_split_by_a_page_break_is_on_the_page_of_its_model_number():
