@@ -1,7 +1,7 @@
 """The acronyms that a paper defines: "the Montreal Forced Aligner (MFA)"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from kgbuild.link.spelling import spelling_key
@@ -16,12 +16,13 @@ class Acronym(NamedTuple):
     long: str
 
 
-def defined_acronyms(text: str) -> Iterator[Acronym]:
+def defined_acronyms(text: str, keys: Container[str]) -> Iterator[Acronym]:
+    """Those of which both forms are among these spelling keys."""
     for definition in _DEFINITION.finditer(text):
-        before = text[max(0, definition.start() - _REACH) : definition.start()]
-        words = re.findall(r"[^\W_]+", before)
-        if long_form := _words_that_spell(definition[1].casefold(), words):
-            yield Acronym(spelling_key(definition[1]), spelling_key(" ".join(long_form)))
+        if (short := definition[1].casefold()) in keys:
+            words = re.findall(r"[^\W_]+", text[max(0, definition.start() - _REACH) : definition.start()])
+            if (long := spelling_key(" ".join(_words_that_spell(short, words)))) in keys:
+                yield Acronym(short, long)
 
 
 def _words_that_spell(short: str, words: list[str]) -> list[str]:

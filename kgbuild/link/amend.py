@@ -12,7 +12,7 @@ from kgbuild.records import Duration, Facts, Platform, Setup, Software
 
 Fact = TypeVar("Fact", Setup, Software, Platform, Duration)
 
-_FIXABLE = {
+_FIXABLE: dict[type, tuple[str, ...]] = {
     Setup: ("role", "device", "count", "memory_gb", "purpose"),
     Software: ("role", "version"),
     Platform: ("role",),
@@ -104,7 +104,7 @@ def _amend(
     picked = [fact for fact in facts if is_named(fact)]
     if not picked:
         raise NoEffectError(f"{correction.paper} has no fact about '{correction.name}'")
-    fixable = _FIXABLE[type(picked[0])]
+    fixable: tuple[str, ...] = _FIXABLE[type(picked[0])]
     if strays := sorted({*correction.which, *correction.changes} - {*fixable}):
         raise NoEffectError(f"'{correction.name}' has no {strays[0]}; its fields are {', '.join(fixable)}")
     picked = [fact for fact in picked if all(getattr(fact, k) == v for k, v in correction.which.items())]

@@ -39,7 +39,7 @@ _IMPLEMENTED_WITH = re.compile(
 _USED = re.compile(
     r"\b(?:us(?:e[sd]?|ing)|utili[sz](?:e[sd]?|ing)|employ(?:s|ed|ing)?|leverag(?:e[sd]?|ing)|adopt(?:s|ed)?"
     r"|appl(?:y|ied)|r[au]n|rel(?:y|ied) on|with|via|through|(?!inspired)\w+ed by) "
-    r"(?:(?:the|an?) (?:open-source )?)?[“\"‘']?$",
+    r"(?:the (?:open-source )?)?[“\"‘']?$",
     re.I,
 )
 _USED_AFTER = re.compile(rf"{ASIDE} (?:is|was|are|were) (?:\w+ )?(?:used|employed|utili[sz]ed|applied)\b")

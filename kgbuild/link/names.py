@@ -25,7 +25,7 @@ def list_names(
     papers: Counter[_Named] = Counter()
     spellings: dict[_Named, Counter[str]] = defaultdict(Counter)
     for record in records:
-        written = defaultdict(set)
+        written: dict[_Named, set[str]] = defaultdict(set)
         for node, forms in _named_in(record):
             written[node].update(forms)
         papers.update(written.keys())

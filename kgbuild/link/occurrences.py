@@ -35,6 +35,7 @@ _AFTER_A_NAME = re.compile(
     r"|platform|implementation|codebase|version)).*|[^\w+]+$",
     re.I,
 )
+_GLUED = re.compile(r"(?:the|and|with)?(.{4,}?)(?:to|and|for|is|with|librar(?:y|ies)|toolkit|package)?")
 _LONGEST_NAME = 50
 _PREFIXED = re.compile(r"(?<=[^\W\d_][-_])|(?<=@)")  # non-PyTorch, my_numpy, name@aws
 
@@ -49,14 +50,26 @@ def find_occurrences(text: str, mentions: Sequence[Mention], catalogue: Catalogu
     for mention in sorted(filter(_may_be_a_name, mentions), key=lambda m: (m.accepted, m.score, m.span)):
         if covered := list(_overlapping(spans, mention.span)):
             best.update(dict.fromkeys(covered, mention))
-        elif span := _name_within(text, mention.span):
-            is_a_known_device = mention.type == DEVICE and catalogue.hardware.find(text[slice(*mention.span)])
-            if not is_a_known_device and not catalogue.names.lookup(text[slice(*span)]):
-                found[span] = Occurrence(span, spelling_key(text[slice(*span)]), None, mention)
+        elif occurrence := _outside_the_catalogue(text, mention, catalogue):
+            found[occurrence.span] = occurrence
     for index, match in enumerate(matches):
         if match.entry.category != "lookalike":
             found[match.span] = Occurrence(match.span, match.key, match, best.get(index))
     return [found[span] for span in sorted(found)]
+
+
+def _outside_the_catalogue(text: str, mention: Mention, catalogue: Catalogue) -> Occurrence | None:
+    """The name at a mention where the catalogue found none. It may yet be a known name that lost a space."""
+    span = _name_within(text, mention.span)
+    if span is None or (mention.type == DEVICE and catalogue.hardware.find(text[slice(*mention.span)])):
+        return None
+    bare = _GLUED.fullmatch(text, *span)
+    if bare and (entry := catalogue.names.lookup(bare[1])):
+        key = spelling_key(bare[1])
+        match = NameMatch(bare.span(1), entry, key, needs_context=True)
+        return None if entry.category == "lookalike" else Occurrence(match.span, key, match, mention)
+    key = spelling_key(text[slice(*span)])
+    return None if catalogue.names.lookup(key) else Occurrence(span, key, None, mention)
 
 
 def repository_keys(text: str) -> set[str]:

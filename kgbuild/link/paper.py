@@ -16,8 +16,7 @@ def link_paper(document: Document, mentions: Sequence[Mention], catalogue: Catal
     hardware_mentions = [m for m in mentions if not _is_mistaken_for_a_device(document, m, catalogue)]
     setups, durations = link_hardware(document, hardware_mentions, catalogue.hardware)
     sightings = find_sightings(document, mentions, catalogue)
-    keys = {sighting.key for sighting in sightings}
-    acronyms = {acronym for acronym in defined_acronyms(document.text) if keys.issuperset(acronym)}
+    acronyms = set(defined_acronyms(document.text, {sighting.key for sighting in sightings}))
     linked = LinkedPaper(Facts(setups=setups, durations=durations), sightings, tuple(sorted(acronyms)))
     return replace(linked, facts=link_corpus([linked], catalogue, corrections=()).facts((), linked))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from kgbuild.link import cues
@@ -13,7 +14,7 @@ from kgbuild.link.versions import version_of
 from kgbuild.records import Document, Mention
 
 _LONGEST_LIST = 30
-_USES_OF_AN_ORDINARY_WORD = 4
+_USES_OF_AN_ORDINARY_WORD = 4  # in lower case, in one paper
 _SIGNS_NEEDED = 3  # for a common word to be a tool; support counts as its level
 
 
@@ -36,15 +37,26 @@ class Reading(NamedTuple):
 
 def read_names(document: Document, mentions: Sequence[Mention], catalogue: Catalogue) -> Iterator[Reading]:
     repositories = repository_keys(document.text)
+    count_in_text = cache(document.text.count)
     for names in _lists(document.text, find_occurrences(document.text, mentions, catalogue)):
-        around = [Surroundings.of(document, name.span) for name in names]
-        if around[-1].after.endswith("?"):  # a checklist's question or a prompt, which states nothing
-            continue
-        of_programs = len(names) > 1 and cues.lists_programs(around[0], around[-1])
-        for name, words in zip(names, around, strict=True):
-            beside_a_tool = any(other is not name and _is_surely_a_tool(other) for other in names)
-            if not (of_programs or beside_a_tool or _deserves_a_look(name, words)):
-                continue
+        for reading in _read_list(document, names, repositories):
+            if match := reading.occurrence.match:
+                if _means_the_entry(reading, match, catalogue):
+                    yield reading
+            elif count_in_text(f" {reading.words.name.lower()} ") >= _USES_OF_AN_ORDINARY_WORD:
+                yield reading._replace(support=min(reading.support, Support.USED))  # "the tokenizer library"
+            else:
+                yield reading._replace(support=_support_outside_the_catalogue(reading))
+
+
+def _read_list(document: Document, names: list[Occurrence], repositories: set[str]) -> Iterator[Reading]:
+    around = [Surroundings.of(document, name.span) for name in names]
+    if around[-1].after.endswith("?"):  # a checklist's question or a prompt, which states nothing
+        return
+    of_programs = len(names) > 1 and cues.lists_programs(around[0], around[-1])
+    for name, words in zip(names, around, strict=True):
+        beside_a_tool = any(other is not name and _is_surely_a_tool(other) for other in names)
+        if of_programs or beside_a_tool or _deserves_a_look(name, words):
             version = version_of(words, name.match.entry.kind if name.match else None)
             hints = [
                 version is not None and "." in version,  # "v2" is said of models too
@@ -52,11 +64,9 @@ def read_names(document: Document, mentions: Sequence[Mention], catalogue: Catal
                 beside_a_tool,
                 beside_a_tool and cues.ends_an_item(words),
             ]
-            support = Support.STATED if of_programs else _support(words, sum(hints))
-            if name.match is None:
-                yield Reading(name, words, version, _support_as_spelled(support, words, document.text))
-            elif _means_the_entry(reading := Reading(name, words, version, support), name.match, catalogue):
-                yield reading
+            yield Reading(
+                name, words, version, Support.STATED if of_programs else _support(words, sum(hints))
+            )
 
 
 def _lists(text: str, occurrences: Sequence[Occurrence]) -> Iterator[list[Occurrence]]:
@@ -94,22 +104,16 @@ def _support(words: Surroundings, hints: int) -> Support:
     return Support.USED if cues.is_object_of_use(words) else Support.NONE
 
 
-def _support_as_spelled(support: Support, words: Surroundings, text: str) -> Support:
-    """For an uncatalogued name. "The tokenizer library" names nothing, and "we use pyquill" a package."""
-    if support == Support.NONE or _is_an_ordinary_word(words.name, text):
-        return min(support, Support.USED)
-    if support == Support.STATED and words.after.startswith(" Library"):  # of books or images, mostly
-        return Support.HINTED
-    if support == Support.STATED and not (cues.is_object_of_use(words) or cues.is_a_kind_of_package(words)):
-        return Support.SHOWN
-    if support < Support.SHOWN and cues.is_spelled_like_a_package(words.name):
+def _support_outside_the_catalogue(reading: Reading) -> Support:
+    """With no catalogue to vouch for a name, the wording and the spelling count for more."""
+    words, support = reading.words, reading.support
+    if support == Support.STATED:
+        if words.after.startswith(" Library"):  # of books or images, mostly
+            return Support.HINTED
+        return support if cues.is_object_of_use(words) or cues.is_a_kind_of_package(words) else Support.SHOWN
+    if support in (Support.USED, Support.HINTED) and cues.is_spelled_like_a_package(words.name):
         return Support(support + 1)
     return support
-
-
-def _is_an_ordinary_word(name: str, text: str) -> bool:
-    """Whether the paper writes it often, in lower case, as it would write no tool's name."""
-    return text.count(f" {name.lower()} ") >= _USES_OF_AN_ORDINARY_WORD
 
 
 def _means_the_entry(reading: Reading, match: NameMatch, catalogue: Catalogue) -> bool:

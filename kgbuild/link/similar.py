@@ -50,7 +50,7 @@ def similar_joins(records: Iterable[PaperRecord], catalogue: Catalogue) -> list[
     unknown = sorted(form for form in written if not catalogue.names.lookup(form))
     if not unknown:
         return []
-    known = sorted(s for entry in catalogue.software for s in entry.spellings if s not in entry.needs_context)
+    known = sorted(s for entry in catalogue.software for s in entry.spellings)
     names = unknown + known
     vectors = embed(names)
     joins = []

@@ -14,7 +14,7 @@ PROGRAM = (
     r"|(?:physics|game|search|inference|serving) engine)"
 )
 MAYBE_PROGRAM = (
-    r"(?:framework|tools?|implementation|program|module|libraries|packages|toolkits|solver|engine|platform"
+    r"(?:framework|tools?|implementation|program|module|libraries|packages|toolkits|solver|engine"
     r"|suite|back-?end|compiler|parser|tagger|aligner|segmenter|scripts?)"
 )
 # A word between a name and its noun, with its space: the "open-source " of "the X open-source library".

@@ -4,7 +4,7 @@ import re
 
 from kgbuild.link.surroundings import ASIDE, MAYBE_PROGRAM, PROGRAM, Surroundings
 
-_DOTTED = r"(?:\d{1,4}(?:\.(?:\d{1,3}|x)){1,3}(?:(?:a|b|rc|\.post|\.dev)\d+|[a-z])?|R20\d\d[ab])"
+_DOTTED = r"(?:\d{1,4}(?:\.(?:\d{1,3}|x)){1,3}(?:(?:a|b|rc|\.post|\.dev)\d+|(?-i:[a-e]))?|R20\d\d[ab])"
 _MARK = r"(?:version|ver\.?|release|v\.?|==|>=) ?[:=>≥]{0,2} ?v?"
 _END = r"(?![^\W_]|\.\d)"
 _MARKED = re.compile(

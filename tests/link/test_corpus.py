@@ -93,7 +93,8 @@ def test_no_chain_of_joins_makes_two_catalogued_tools_one():
     ],
 )
 def test_an_acronym_is_defined_by_the_words_that_spell_it(text, long_forms):
-    assert [acronym.long for acronym in defined_acronyms(text)] == long_forms
+    keys = {"rga", "tom", "nltk", "largecorpus", "alargecorpus", *long_forms}
+    assert [acronym.long for acronym in defined_acronyms(text, keys)] == long_forms
 
 
 def test_the_listing_finds_a_node_by_any_spelling_or_by_a_part():

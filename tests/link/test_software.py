@@ -28,6 +28,7 @@ HF = "Hugging Face Transformers"
         ("We train with a fork of DeepSpeedhttps://github.com/example/fork.", ["DeepSpeed"]),
         ("Sharding is handled by DeepSpeed across all of the nodes.", ["DeepSpeed"]),
         ("We use PyTorch and evaluate on two tasks.", ["PyTorch"]),
+        ("We score with «thesacreBLEU» toolkit and a library «spaCyto» tag.", ["SacreBLEU", "spaCy"]),
         ("We schedule the trials with «Ray».", ["Ray"]),
     ],
 )
@@ -97,6 +98,7 @@ def test_a_name_in_no_list_is_found_when_the_text_shows_a_program(text):
         ("We need spaCy>3.1.0.", "3.1.0"),
         ("We use spaCy 3.x here.", "3.x"),
         ("We use spaCy 3.4+ here.", "3.4"),
+        ("We use spaCy 12.5M here.", None),
         ("We use MATLAB R2021b.", "R2021b"),
         ("We use CUDA 12 on Linux.", "12"),
         ("We use spaCy 4 to tag.", None),
