@@ -38,6 +38,7 @@ _MEASURE = any_of(
     "distance, regulari[sz]ation, cache, speakers?, learners?, tumou?rs?, cells?, vertebra"
 )
 _MEASURED = re.compile(rf" (?:{_MEASURE}\b|[=<>≥≤])")
+_NEXT_CODE = re.compile(r"[ ,|]{1,3}([a-z]\d{1,2})\b")
 _LIST_GAP = re.compile(r"[^.;]{0,40}?(?:,|/|\band|\bor|&)(?: an?| the| \w+ ?[x×]?)? ?")
 _CLOSE_LIST_GAP = re.compile(r"(?:, |/|,? (?:and|or) )(?:an? |\w+ )?")
 
@@ -47,12 +48,15 @@ def confirmed_devices(
 ) -> list[DeviceMatch]:
     """The matches that are devices. A bare code needs words to bear it out, whatever the model says."""
     certain_devices = {match.device for match in matches if match.certain}
+    starts = {match.span[0] for match in matches}
     has_gpus = "gpu" in lower
     candidates, verdicts = [], []
     for match in matches:
         sentence = Passage.around(document, lower, match.span)
         name = document.text[slice(*match.span)]
-        if match.certain or not _is_something_else(sentence, match, name):
+        if match.certain or not (
+            _is_something_else(sentence, match, name) or _is_in_series(sentence, match, starts)
+        ):
             by_model = match in found_by_model
             vouchers = (match.device in certain_devices) + (by_model and has_gpus)
             candidates.append(match)
@@ -65,6 +69,15 @@ def _is_something_else(sentence: Passage, match: DeviceMatch, name: str) -> bool
     start, end = match.span
     is_labelled = sentence.before(_LABELLED, start, reach=15) or sentence.after(_MEASURED, end)
     return bool(is_labelled) or (name.isalpha() and name.islower())
+
+
+def _is_in_series(sentence: Passage, match: DeviceMatch, device_starts: set[int]) -> bool:
+    """Whether the next word is a like code that is no device, as in "A09, A10, A11"."""
+    like_code = sentence.after(_NEXT_CODE, match.span[1])
+    if not like_code or like_code.start(1) in device_starts:
+        return False
+    name = sentence[match.span]
+    return like_code[1][0] == name[0] and len(like_code[1]) == len(name)
 
 
 def _reads_as_device(sentence: Passage, match: DeviceMatch, vouchers: int, by_model: bool) -> bool:

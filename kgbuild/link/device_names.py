@@ -49,10 +49,6 @@ def spelling_key(name: str) -> str:
     return "".join(name_parts(name))
 
 
-def slug(name: str) -> str:
-    return re.sub(r"[\W_]+", "-", name.lower().replace("+", " plus")).strip("-")
-
-
 def spellings_pattern(spellings: Iterable[str]) -> str:
     """A pattern for all the names in lower case, with any gap between their parts.
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import cast, get_args
 
 from kgbuild.errors import UsageError
-from kgbuild.link.device_names import VENDOR_OF_BRAND, slug, spelling_key
+from kgbuild.link.device_names import VENDOR_OF_BRAND, spelling_key
 from kgbuild.link.quantities import number_value
+from kgbuild.link.spelling import slug
 from kgbuild.records import DeviceKind
 from kgbuild.sheets import read_sheet
 

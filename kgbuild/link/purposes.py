@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from kgbuild.link.roles import clause_around
@@ -21,9 +22,7 @@ _STATED_AFTER = re.compile(
     r"(?:(?!\b(?:and|or)\b)[^,;]){0,60}?\b(?:for|to|during) (?:(?:both|all|the|model|our|run) ){0,3}",
     re.IGNORECASE,
 )
-_JOINED = re.compile(
-    r"(?: [\w-]+)?(?:,? (?:and|or|and/or|as well as) |, | ?[/&] ?)(?:(?:the|for|model|then) ){0,2}"
-)
+_JOINED = re.compile(r"(?: [\w-]+)?(?:,? (?:and|or|and/or|as well as) |, | ?[/&] ?)(?:the |for )?(?:\w+ )?")
 _WIDEST_JOIN = 30
 
 
@@ -45,10 +44,11 @@ def _activities(document: Document, span: Span) -> set[str | None]:
             else {first.lastgroup}
         )
 
-    found = [match for match in _ACTIVITY.finditer(before) if not _is_adjective(match)][-2:]
-    if len(found) == 2 and found[1]["both"] and found[1].start() == found[0].end() + 1:
-        return {found[0].lastgroup}  # "training experiments"
-    return {match.lastgroup for match in (found if len(found) == 2 and _are_joined(*found) else found[-1:])}
+    found = [match for match in _ACTIVITY.finditer(before) if not _is_adjective(match)]
+    if len(found) > 1 and found[-1]["both"] and found[-1].start() == found[-2].end() + 1:
+        found.pop()  # "training experiments"
+    joined = takewhile(lambda pair: _are_joined(*pair), reversed(list(pairwise(found))))
+    return {match.lastgroup for match in (*found[-1:], *(first for first, _ in joined))}
 
 
 def _is_adjective(activity: re.Match[str]) -> bool:

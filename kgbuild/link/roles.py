@@ -46,6 +46,7 @@ _OTHERS = _cue(
     r"(?:prior|previous|earlier|existing|recent|past|related|concurrent|other|most|many) (?:\w+ )?"
     "(?:works?|stud(?:y|ies)|research|researchers|papers?|approaches|efforts|authors|literature), "
     r"the original (?:[\w-]+ )?(?:paper|work|study|publication|model|setup), originally, reportedly, "
+    r"(?!this |the |our )(?-i:[A-Z])[\w-]+ paper, "
     r"their (?:[\w-]+ )?(?:models?|work|paper|experiments?|method|approach|system|setup|training)"
 )
 _FOLLOWING = _cue(
@@ -101,6 +102,7 @@ _EXAMPLE = _cue(r"such as, e\.g\.?, like(?! to), (?:popular|common|other|example
 _GENERALISATION = _cue(
     r"such as, e\.g\.?, like, for example, for instance, typically, often, commonly, popular"
 )
+_COST = _cue("requir(?:es?|ed|ing)(?! only), demands?")  # the complaint that motivates a paper
 _DESCRIBED_AFTER = re.compile(
     r"(?: ?[(\[][^()\[\]]{1,80}[)\]])?,? "
     + any_of(
@@ -196,7 +198,9 @@ def _is_background(clause: Clause, section: str, work_done: bool) -> bool:
     if _SURVEY_SECTION.search(section):
         # A footnote or a missed heading can put "All experiments were run on…" here.
         return not (work_done and "experiments" in words and not _CITATION.search(words))
-    if _OPENING_SECTION.search(section) and (_CITATION.search(words) or _GENERALISATION.search(words)):
+    if _OPENING_SECTION.search(section) and any(
+        cue.search(words) for cue in (_CITATION, _GENERALISATION, _COST)
+    ):
         return True
     if work_done:
         return False

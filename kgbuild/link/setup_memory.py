@@ -99,7 +99,7 @@ def memory_nearby(passage: Passage, sighting: DeviceSighting, model_spans: Seque
         start, end = passage.start + size.span[0], passage.start + size.span[1]
         if passage.after(_OTHER_AFTER, end) or passage.before(_USAGE, start, reach=35):
             continue
-        is_own = passage.after(_OWN_AFTER, end) or passage.before(_OWN_BEFORE, start)
+        is_own = bool(passage.after(_OWN_AFTER, end) or passage.before(_OWN_BEFORE, start))
         by_model = any(left <= start < right for left, right in model_spans)
         if _real_sizes(sighting):
             is_vouched = is_own or (by_model and not passage.after(_RAM_AFTER, end))

@@ -20,7 +20,7 @@ _CLOCK_RATE = r"\d{1,2}(?:\.\d{1,2})? ?ghz"
 
 _ADJECTIVE = any_of(
     "such, dedicated, identical, standard, parallel, separate, distributed, local, shared, additional, "
-    "modern, powerful, commercial, commodity, physical, connected, preemptible, laptop, desktop, "
+    "powerful, commercial, commodity, physical, connected, preemptible, laptop, desktop, "
     "high[ -]end, high[ -]performance, "
     "(?:consumer|server|enterprise|data ?center)(?:[ -]grade|[ -]level|[ -]class)?, kaggle, colab, google, "
     "cloud, asus, gigabyte, msi, evga, (?:piece|card|unit|chip|gpu|instance)s? of(?: type)?"
@@ -215,15 +215,16 @@ def _is_free_number(passage: Passage, match: Match) -> bool:
 
 
 def _read_nodes(passage: Passage, phrase: Phrase, is_one_node: bool) -> None:
-    """Tell "4 A100 nodes" from "a 4 A100 node", "4×A100 nodes" and "two 8-GPU nodes"."""
+    """Tell "4 A100 nodes" from "a 4 A100 node", "a single GPU node" and "two 8×A100 nodes"."""
     if phrase.count is None or phrase.count_span is None:
         return
     if outer := passage.before(_NODES_BEFORE, phrase.count_span[0], reach=20):
         phrase.nodes = read_count(outer["count"])
         phrase.marks.append(outer.span("count"))
         return
-    is_glued = passage.after(_GLUE, phrase.count_span[1]) and "dgx" not in passage[phrase.sighting.span]
-    if not is_glued and not (is_one_node and phrase.count.most > 1):
+    is_glued = passage.after(_GLUE, phrase.count_span[1])
+    counts_devices = is_glued or (is_one_node and (phrase.count.most > 1 or phrase.has_noun))
+    if not counts_devices or "dgx" in passage[phrase.sighting.span]:
         phrase.nodes, phrase.count, phrase.count_span = phrase.count, None, None
 
 

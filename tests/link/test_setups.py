@@ -50,6 +50,7 @@ COUNTS = {
     "We trained on one RTX 3090 in an 8-GPU server.": "1×RTX 3090",
     "Our GPU is the GeForce RTX 3090, four cards.": "4×RTX 3090",
     "We trained on 4 NVIDIA TI-TAN Xp GPUs.": "4×Titan Xp",
+    "We trained on a single T4 GPU instance.": "1×T4",
     "We report in Table 3 A100 timings for our model.": "A100",
     "We ran GPT-2 on Ubuntu 20 V100 servers.": "V100",
     "We bought a 2017 Titan Xp card for our experiments.": "Titan Xp",
@@ -154,6 +155,7 @@ NO_DEVICES = [
     "The prostate {{V100}} exceeded 95% in all plans.",
     "We computed plans with a {{V100}} of 95%.",
     "In this experiment the {{P100}} latency was longer.",
+    "The GPU detector was trained on attacks A09, {{A10}}, A11 and A12.",
     "Apolipoprotein {{B100}} rose, and cells were stained for gp100.",
     "Participants used a Huawei P40 or a Galaxy A10 to run our app.",
     "We trained on a 100 hour subset and ran 2080 trials.",
@@ -173,6 +175,7 @@ OTHERS = {
     "In future work we plan to scale to 64 H100 GPUs.": "",
     "Table [3] shows the training time on one A100 GPU.": "1×A100",
     "We chose the largest batch size that can fit on a V100 GPU.": "1×V100",
+    "The Foonet paper mentions only that 100 V100 GPUs were used.": "",
     "The original paper used 8 P100 GPUs.": "",
     "Following Kim et al. (2020), we train on 8 V100 GPUs.": "8×V100",
     "We cut the batch so that the model would fit on one RTX 2080 Ti.": "1×RTX 2080 Ti",
@@ -210,6 +213,11 @@ def test_other_peoples_hardware_is_kept_as_mentioned():
     assert (summary(setups, "mentioned"), summary(setups)) == (["512×V100"], ["2×V100"])
 
 
+def test_a_cost_in_the_introduction_is_another_models():
+    text = "Foonet is accurate, but requires two weeks on 8 V100 GPUs."
+    assert (used(text, "1 Introduction"), used(text, "4 Experiments")) == ("", "8×V100")
+
+
 def test_a_device_in_a_table_is_the_authors_unless_the_caption_cites_others():
     table = "Model | GPU | Energy\n\nAlpha | P100 | 12\n\nBeta | P100 | 30\n\nTable 2: Energy use{}."
     assert used(table.format("")) == "P100"
@@ -243,6 +251,7 @@ def test_found_by_and_catalogued():
         ("We fine-tuned on 4 A100s and ran inference on one T4 GPU.", ["training", "inference"]),
         ("We use 8 V100s for pre-training and an RTX 3090 for decoding.", ["training", "inference"]),
         ("Training and inference ran on one A40.", [None]),
+        ("All training, inference, and final evaluations ran on one A40.", [None]),
         ("We ran a pre-trained encoder on one A40.", [None]),
         ("All experiments ran on one A40. Latency was measured on one A40.", [None]),
     ],
