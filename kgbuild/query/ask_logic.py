@@ -30,6 +30,8 @@ from kgbuild.query.ask_rules import fold
 from kgbuild.query.ask_tokens import Token, tokenize
 from kgbuild.query.ask_topics import Corpus, settle_words
 
+MOST_CONDITIONS = 16  # the engine takes seconds to plan many more
+
 _JOINERS = ("or", "and", "but", "comma")
 _LINKS = ("link", "topic", "to", "of")
 _PLACED = ("condition", "hardware", "not", "mention", "only", "open", "close", *_JOINERS, *_LINKS)
@@ -84,6 +86,8 @@ def read_question(question: str, catalogue: Catalogue, corpus: Corpus) -> Condit
     if unplaced := [token for token in tokens if token.tag not in _PLACED]:
         raise refusal(unplaced, catalogue)
     condition = _read(iter(tokens), in_brackets=False)
+    if len([*leaves(condition, negated_too=True)]) > MOST_CONDITIONS:
+        raise UsageError(f"the question has more than {MOST_CONDITIONS} conditions; split it, or use Cypher")
     _refuse_system_memory(question, condition)
     return condition
 

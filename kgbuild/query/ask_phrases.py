@@ -1,5 +1,6 @@
 """The last rules, which make conditions: "at least 8", "A100" and "40GB" become one `Hardware`."""
 
+import re
 from dataclasses import replace
 
 from kgbuild.errors import UsageError
@@ -41,10 +42,12 @@ def _setup(tokens: Tokens) -> Tokens:
 def _part_of_setup(token: Token) -> Hardware:
     if isinstance(token.value, Hardware):
         return token.value
-    if token.tag == "size":
-        return Hardware(memory=token.value)
     numbers = [bound.number for bounds in token.value.ranges for bound in bounds]
-    if not all(number.isdecimal() and len(number) < 10 for number in numbers):
+    if token.tag == "size":
+        if not all(re.fullmatch(r"\d{1,4}(\.\d+)?", number) for number in numbers):
+            raise UsageError(f"'{token.text}' is no size of a device's memory; write it as in '40GB'")
+        return Hardware(memory=token.value)
+    if not all(re.fullmatch(r"\d{1,9}", number) for number in numbers):
         raise UsageError(f"'{token.text}' is no count of devices; give a whole number of up to nine digits")
     # Whoever used a GPU used at least one, whether or not they count them.
     return Hardware(count=None if token.value == _AT_LEAST_ONE else token.value)

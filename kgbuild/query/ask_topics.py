@@ -83,6 +83,7 @@ _WORDS_OF_HARDWARE: list[Rule] = [
     ("year THING", _count_like_a_year),
     ("[model kind] (link* number)? measure", _tpu_cores),
     ("(?<= [number size model vendor]) device", retag("kind")),  # 8 cards
+    ("(?<= model) or (?= size)", retag("dash", only_if=lambda word: word.text == "/")),  # A100/40GB
     ("(?<= [model kind vendor tool]) dash", drop),  # A100-40GB
     ("memory [of link]* (?= compare? between? (number [to dash and or])? size)", drop),  # memory of 40GB
     ("size open_end? (of? memory | version)", keep("size", "open_end")),  # 40GB of memory

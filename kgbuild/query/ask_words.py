@@ -39,7 +39,7 @@ OPEN_ENDS = {
 }
 
 KINDS: dict[tuple[DeviceKind, ...], str] = {
-    ("gpu",): r"(?:gp)?gpus?|(?:graphics? |video )cards?|graphics processing units?",
+    ("gpu",): r"(?:gp)?gpus?|(?:graphics? |video )cards?|graphics process(?:ing unit|or)s?",
     ("tpu",): r"tpus?(?: (?:cores?|chips?|pods?))?|tensor processing units?",
     ("cpu",): r"cpus?|processors?",
     ("gpu", "tpu", "other"): r"accelerators?",
@@ -55,7 +55,7 @@ TAGS = {
         combined per non versus vs compared_(to|with) approximately roughly around nearly almost
         (or|and)_(better|worse|faster|slower|similar|equivalent) (system|host|main)_(memory|ram)
         \d+(\.\d+)?_?[mt]i?b \d{4}s (sort|order|rank|group)(ed)?_by
-        venues? in_(the|their|its)_(title|abstract)s? (?<=-)free"""
+        venues? besides instead rarely seldom in_(the|their|its)_(title|abstract)s? (?<=-)free"""
     )
     + rf"|!=|(?:about|top|first)(?= (?:\d|{NUMBER_WORD}))"
     + "|(?:published|presented|appeared|accepted) (?:in|at)(?= (?-i:[A-Z]))",
@@ -68,7 +68,8 @@ TAGS = {
         "hours? days? weeks? months? years minutes? seconds? time duration cores? counts? numbers?"
     ),
     "memory": _any(
-        r"((gpu|tpu|device|video|graphics)_)?(memory|mem|v?ram|hbm\d?e?)(_(size|capacity))? sizes?"
+        r"((gpu|tpu|(on-)?device|on-?board|dedicated|video|graphics|hbm\d?e?)_)?(memory|mem|v?ram|hbm\d?e?)"
+        r"(_(size|capacity))? sizes? capacity"
     ),
     "gigabytes": _any("gi?bs? gigs? gigabytes?"),
     "version": _any("versions? release variants? editions?"),
@@ -78,6 +79,7 @@ TAGS = {
     "not": _any(
         f"""not no never without w/o neither none_of except(_for)? excluding excludes? avoid(s|ed|ing)?
         lack(s|ed|ing)? omit(s|ted|ting)? minus apart_from instead_of rather_than cannot
+        fail(s|ed)?_to free_of aside_from unless
         (do|does|did|has|have|had|could|ca)_?{_NOT}"""
     ),
     "or": _any("and/or or nor or_else") + r"|/|\|",
@@ -130,7 +132,8 @@ TAGS = {
         runs? ran running train(s|ed)? execut(e|es|ed|ing) perform(s|ed|ing)? conduct(s|ed|ing)?
         carr(y|ies|ied)_out experiment(ed|ing) evaluat(e|es|ed|ing) tested implement(s|ed|ing)? built
         builds? developed made written coded computed hosted rented deployed based powered accelerated
-        equipped worked working """
+        equipped worked working access_to (take|takes|took|taking)_advantage_of cho(ose|se|sen)
+        opt(s|ed)?_for harness(es|ed|ing)? obtained produced launched available experimental own """
         # Saying and publishing.
         """report(s|ed|ing)? stat(es|ed|ing) specif(y|ies|ied) gives gave given giving says? said nam(e|es|ed)
         published dated released appear(s|ed|ing)? came_out"""

@@ -64,9 +64,8 @@ def _by_paper(records: Iterable[PaperRecord]) -> Table:
         reported = _reported(record)
         missing = _missing(reported)
         tally.update(missing or ["complete"])
-        rows.append(
-            {"id": record.id, "title": record.title, "year": record.year, **reported, "missing": missing}
-        )
+        paper = {"id": record.id, "title": record.title, "year": record.year}
+        rows.append(paper | reported | {"missing": missing, "source": record.source})
 
     if len(rows) == 1:
         notes += [f"Missing: {remedy}." for item, remedy in _REMEDIES.items() if tally[item]]
@@ -75,7 +74,7 @@ def _by_paper(records: Iterable[PaperRecord]) -> Table:
         notes.append(
             f"Complete: {tally['complete']} of {len(rows)} papers. Papers that miss an item: {gaps}."
         )
-    return Table(("id", "title", "year", *_ITEMS, "missing"), tuple(rows), tuple(notes))
+    return Table(("id", "title", "year", *_ITEMS, "missing", "source"), tuple(rows), tuple(notes))
 
 
 def _by_group(records: Iterable[PaperRecord], by: str) -> Table:

@@ -48,7 +48,7 @@ def fits(papers: Papers, machine: str, *, about: str | None = None) -> Table:
         judged = [_row(record, own, sizes) for record in snapshot.records]
 
     rows = sorted(filter(None, judged), key=lambda row: (-(row["year"] or 0), row["id"]))
-    columns: tuple[str, ...] = ("id", "title", "year", "verdict", "why", "evidence", "page")
+    columns: tuple[str, ...] = ("id", "title", "year", "verdict", "why", "evidence", "page", "source")
     if about is not None:
         rows, columns = _ranked(papers, rows, about), (*columns, "similarity")
     rows.sort(key=lambda row: VERDICTS.index(row["verdict"]))
@@ -114,6 +114,7 @@ def _row(
         "why": why or "reports no accelerator",
         "evidence": evidence and evidence.text,
         "page": evidence and evidence.page,
+        "source": record.source,
     }
 
 

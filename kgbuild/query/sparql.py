@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from http import HTTPStatus
-from math import isfinite
+from math import inf, isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -89,19 +89,19 @@ def _run_worker(request: bytes, seconds: float | None) -> bytes:
     # A plain script, unlike multiprocessing, never imports the caller's main module again.
     command = [sys.executable, "-P", str(_WORKER)]
     pipe, overdue = subprocess.PIPE, threading.Event()
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as worker:
+    with subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as worker:
         assert worker.stdin and worker.stdout
 
         def stop() -> None:
             overdue.set()
             worker.kill()
 
-        timer = threading.Timer(seconds or threading.TIMEOUT_MAX, stop)
+        timer = threading.Timer(min(seconds or inf, threading.TIMEOUT_MAX), stop)
         timer.daemon = True
         timer.start()
         try:
-            worker.stdin.write(request)
-            worker.stdin.flush()
+            with suppress(BrokenPipeError):  # the exit code tells why
+                worker.stdin.write(request)
             reply = worker.stdout.read()
             worker.wait()
         finally:

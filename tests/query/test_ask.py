@@ -128,3 +128,10 @@ def test_any_question_is_answered_or_refused(papers, question):
             assert ask(papers, question).notes[0].startswith("Read as")
         except UsageError as error:
             assert "Cypher" not in str(error)
+
+
+def test_the_sh_ner_papers_own_question_finds_an_example_paper(examples_graph):
+    question = "Find papers fine-tuning BERT-Large using PyTorch and A100 GPUs with 40GB memory"
+    (row,) = examples_graph.ask(question)
+    assert row["source"].endswith("ferry-notices.pdf")
+    assert "fine-tuned BERT-Large" in row["evidence"]

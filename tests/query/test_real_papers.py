@@ -10,8 +10,6 @@ from tests.query.corpus import CATALOGUE
 
 pytestmark = pytest.mark.extended
 
-LABELS = Path(__file__).parents[3] / "shared/eval/labels.jsonl"
-
 
 @pytest.fixture(scope="module")
 def records(real_graph):
@@ -23,10 +21,10 @@ def used(facts):
 
 
 @pytest.mark.parametrize("question", ["papers using A100 40GB", "Which studies trained on 40 GB A100s?"])
-def test_the_headline_question_gives_the_labelled_papers(real_graph, question):
+def test_the_headline_question_gives_the_labelled_papers(shared, real_graph, question):
     pages = {
         label["file"]: setup["page"]
-        for label in map(json.loads, LABELS.read_text().splitlines())
+        for label in map(json.loads, (shared / "eval/labels.jsonl").read_text().splitlines())
         for setup in label["setups"]
         if (setup["device"], setup["memory_gb"]) == ("NVIDIA A100", 40)
     }
