@@ -18,6 +18,8 @@ _LOST_LIGATURE = re.compile(
     r"|(?P<fi>\0(?=[a-z]{2})|(?<=[a-z]{2})\0(?=[a-z]))"
 )
 _HYPHEN = re.compile("[\u2010\u2011\ufffe]")
+# Older TeX sets an accent as a glyph of its own, before its letter or somewhere after the word.
+_LOOSE_ACCENT = re.compile(r"([´¨ˇ˘¸])([aeiouıycnrszgAEIOUCSZ]?)")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹]+")
 _BASE_OF_POWER = re.compile(r"(?<![\w.])(?:\d{1,2}|[^\W\d]|[cdkmnµμ]m)$")
 
@@ -33,6 +35,7 @@ def clean(text: str) -> str:
     """Single-spaced text, with no ligatures, invisible characters or footnote marks."""
     if not (text.isascii() and text.isprintable()):
         text = _STYLED.sub(lambda styled: unicodedata.normalize("NFKC", styled[0]), text)
+        text = _LOOSE_ACCENT.sub(_accented_letter, text)
         text = _SUPERSCRIPT.sub(_power_or_nothing, text)
         text = unicodedata.normalize("NFC", _HYPHEN.sub("-", _INVISIBLE.sub("", text)))
     return " ".join(text.split())
@@ -55,6 +58,16 @@ def superscript(before: str, raised: str) -> str:
 def squash(text: str) -> str:
     """Letters and digits alone, for comparing titles."""
     return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _accented_letter(loose: re.Match[str]) -> str:
+    accent, letter = loose.groups()
+    is_apostrophe = (
+        accent == "´" and letter == "s" and not loose.string[loose.end() : loose.end() + 1].isalpha()
+    )
+    if is_apostrophe:
+        return "’s"
+    return letter.replace("ı", "i") + unicodedata.normalize("NFKD", accent)[1:] if letter else ""
 
 
 def _power_or_nothing(raised: re.Match[str]) -> str:

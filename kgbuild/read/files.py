@@ -97,8 +97,9 @@ def _walk(root: Path) -> Iterator[Path]:
 
 
 def _is_incidental(folder: str, files: list[str]) -> bool:
-    is_part_of_saved_page = folder.endswith("_files") and f"{folder.removesuffix('_files')}.html" in files
-    return folder.startswith(".") or folder in ("__MACOSX", "node_modules") or is_part_of_saved_page
+    is_of_saved_page = folder.endswith("_files") and f"{folder.removesuffix('_files')}.html" in files
+    is_of_graph = folder == "indexes" and "store.sqlite" in files
+    return folder.startswith(".") or folder in ("__MACOSX", "node_modules") or is_of_saved_page or is_of_graph
 
 
 def _is_paper(file: Path, *, beside_latex: bool) -> bool:

@@ -44,6 +44,7 @@ _OWN_DOI = re.compile(
 )
 _DATA_DOI = re.compile(r"zenodo|figshare|dryad|osf\.io|/dvn/|10\.17632/|10\.24432/|10\.57967/")
 _PROSE = re.compile(r"\b(?:[Ww]e|[Oo]ur|is|are|was|were)\b")
+_PAGE_NUMBERS = re.compile(r"\b\d{3,5} ?[–-] ?\d{4,5}\b|^\d{1,5}(?= [A-Z][a-z.]* |$)")
 _FRONT_LINES = 30
 _LONGEST_LINE = 600
 
@@ -54,11 +55,14 @@ def read_imprint(lines: Sequence[str], running_heads: Sequence[str] = ()) -> Met
     unstamped = [line for line in lines if not ARXIV_STAMP.search(line)]
     dois = (from_doi(line) for line in unstamped if line in running_heads or _OWN_DOI.search(line))
     return first_known(
-        Metadata(year=_published_year(unstamped), venue=next(filter(None, map(_venue, unstamped)), None)),
+        Metadata(
+            year=_published_year([_without_page_numbers(line) for line in unstamped]),
+            venue=next(filter(None, map(_venue, unstamped)), None),
+        ),
         next(filter(None, map(read_arxiv_stamp, lines)), Metadata()),
         next((found for found in dois if found != Metadata() and not is_data_doi(found.doi)), Metadata()),
         Metadata(year=next((find_year(line) for line in unstamped if _DATE.fullmatch(line)), None)),
-        Metadata(year=next(filter(None, map(find_year, running_heads)), None)),
+        Metadata(year=next(filter(None, map(find_year, map(_without_page_numbers, running_heads))), None)),
     )
 
 
@@ -80,6 +84,11 @@ def is_data_doi(doi: str | None) -> bool:
 
 def is_imprint(line: str) -> bool:
     return bool(ARXIV_STAMP.search(line) or _VENUE.match(line) or _DATE.fullmatch(line) or "doi.org/" in line)
+
+
+def _without_page_numbers(line: str) -> str:
+    """They can pass for years."""
+    return _PAGE_NUMBERS.sub("", line)
 
 
 def _published_year(lines: Sequence[str]) -> int | None:

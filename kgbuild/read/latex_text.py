@@ -9,6 +9,7 @@ from pylatexenc import latexwalker
 from pylatexenc.latex2text import LatexNodes2Text
 from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
+from kgbuild.errors import UnreadableError
 from kgbuild.read.blocks import Block, Kind, aside, heading, table_row
 from kgbuild.read.characters import clean, superscript
 from kgbuild.read.formulas import SYMBOLS, formula_text
@@ -48,7 +49,8 @@ _UNPRINTED = (
     | _each("footnotemark toprule midrule bottomrule addlinespace printbibliography", "[")
 )
 _OTHERS = {"item": "[", "textsuperscript": "{", "texorpdfstring": "{{", "url": "{", "SI": "[{{", "qty": "[{{"}
-_ACCENT = re.compile(r"""['`^"~=.cuvHkrd]""")
+_COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328"
+_ACCENTS = dict(zip("`'^~=u.\"rHvdck", _COMBINING, strict=True))
 _UNITS = {"giga": "G", "mega": "M", "tera": "T", "gibi": "Gi", "byte": "B", "hour": "h", "hertz": "Hz"}
 _WORDS = SYMBOLS | _UNITS | {"xspace": "", "newline": " ", "LaTeX": "LaTeX", "TeX": "TeX", "-": ""}
 
@@ -88,6 +90,8 @@ def latex_blocks(source: str) -> list[Block]:
         return _Writer("paragraph").blocks_of(nodes)
     except RecursionError:
         raise too_deep("the LaTeX groups") from None
+    except IndexError:  # the parser's answer to a source that ends inside \verb
+        raise UnreadableError("the LaTeX source is cut off; get it again") from None
 
 
 def latex_line(source: str) -> str:
@@ -180,8 +184,9 @@ class _Writer:
             return "[citation]"
         if name in _CROSS_REFERENCES:
             return "[ref]"
-        if _ACCENT.fullmatch(name):
-            return str(_CONVERTER.nodelist_to_text([node]))
+        if name in _ACCENTS:
+            letter = self._line(arguments).replace("ı", "i")
+            return letter + _ACCENTS[name] if letter else name
         if name in ("url", "verb", "ensuremath") and arguments:
             inner = arguments[0].latex_verbatim().removeprefix("{").removesuffix("}")
             return formula_text(inner, self._before()) if name == "ensuremath" else str(inner)

@@ -44,7 +44,7 @@ def read(content: bytes) -> Document:
 
 
 def read_markdown(text: str) -> Document:
-    declared, text = _split_front_matter("\n".join(text.splitlines()) + "\n")
+    declared, text = _split_front_matter("".join(line.rstrip() + "\n" for line in text.splitlines()))
     text = _SUPERSCRIPT.sub(lambda raised: superscript(_before(raised), raised[1] or ""), text)
     text = _FORMULA.sub(_formula, _without_glued_marks(_MISSING_PAGE.sub("", text)))
     text = _RUN_IN_HEADING.sub(r"\1\n\n", text)

@@ -6,6 +6,7 @@ from itertools import chain, pairwise
 from kgbuild.read.blocks import CAPTION
 from kgbuild.read.headings import is_numbered, is_standard
 from kgbuild.read.pdf_layout import Body, Passage
+from kgbuild.read.pdf_lines import Line
 from kgbuild.read.sentences import ends_sentence
 
 _FURTHEST_PAGES = 3
@@ -36,7 +37,7 @@ def _continuation(passages: Sequence[Passage], index: int, body: Body) -> int | 
         return None
     last = passages[index].lines[-1]
     is_full = _ends_in_full_line(passages[index], body)
-    candidates = _later_paragraphs(passages, index)
+    candidates = (i for i in _later_paragraphs(passages, index) if _can_go_on(passages[i].lines[0], body))
     nearest = next(candidates, None)
     if nearest is None:
         return None
@@ -56,7 +57,11 @@ def _continuation(passages: Sequence[Passage], index: int, body: Body) -> int | 
             break
         if opening.text[0].islower() and _follows_caption(passages, later):
             return nearest if _is_broken_off(passages[earlier], body) else later
-    is_new = first.bold or any(passage.kind == "heading" for passage in passages[index:nearest])
+    is_new = (
+        first.bold
+        or first.text[0] == "•"
+        or any(passage.kind == "heading" for passage in passages[index:nearest])
+    )
     return None if is_new else nearest
 
 
@@ -71,6 +76,11 @@ def _ends_in_full_line(passage: Passage, body: Body) -> bool:
         min(body.width, max(line.width for line in passage.lines)) if len(passage.lines) > 1 else body.width
     )
     return passage.lines[-1].width > 0.8 * column
+
+
+def _can_go_on(line: Line, body: Body) -> bool:
+    """A table's first row has a capital and a width of its own."""
+    return line.text[0].islower() or ends_sentence(line.text) or 0.85 < line.width / max(body.width, 1) < 1.15
 
 
 def _is_broken_off(passage: Passage, body: Body) -> bool:

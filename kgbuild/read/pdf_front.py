@@ -22,6 +22,7 @@ _BANNER = re.compile(
 _SPEAKS_OF_OTHER_WORK = re.compile(
     r"\([A-Z][^()]{0,60}, (?:19|20)\d\d[a-z]?\)|\b(?:[Ww]e|[Oo]ur|[Cc]ode|[Dd]ata ?sets?|[Ee]xtend(?:s|ed))\b"
 )
+_PUBLISHERS_OPENINGS = ("©", "Proceedings of the")
 _DOI_LINE = re.compile(r"DOI|doi:|https?://(?:dx\.)?doi\.org")
 
 
@@ -33,7 +34,9 @@ def find_title(lines: Sequence[Line], body: Body, declared: str, furniture: Sequ
     # A journal's name may be the largest text, but it comes back in the running head beside a year.
     journals = squash(" ".join(line.text for line in furniture if re.search(r"\d{4}", line.text)))
     runs = [run for run in _runs(lines) if _can_be_title(run, body) and not _is_journal(run, journals)]
-    return max(runs, key=lambda run: (_words(run) > 2, run[0].size, run[0].y), default=[])
+    # Two words may be the title or a logo. They are the title if nothing longer is set as large as a title.
+    long_runs = [run for run in runs if _words(run) > 2 and run[0].size > 1.45 * body.size]
+    return max(long_runs or runs, key=lambda run: (_words(run) > 1, run[0].size, run[0].y), default=[])
 
 
 def read_front(
@@ -54,7 +57,10 @@ def read_front(
         if not is_note:
             imprint += [text, *(line.text for line in passage.lines[1:] if _DOI_LINE.match(line.text))]
         # A publisher's line may be set as one more line of the footnotes.
-        imprint += [line.text for line in passage.lines[1:] if line.text.startswith("©")]
+        texts = [line.text for line in passage.lines]
+        imprint += [
+            " ".join(texts[i:]) for i, line in enumerate(texts) if i and line.startswith(_PUBLISHERS_OPENINGS)
+        ]
     heads = list(dict.fromkeys(line.text for line in furniture if line.page <= first_page + 2))
     declared = from_doi(subject) if len(subject) < 200 else Metadata()  # a long subject is the abstract
     return first_known(read_imprint(imprint, heads), Metadata() if is_data_doi(declared.doi) else declared)

@@ -125,7 +125,7 @@ def _is_table(stack: list[Line], body: Body) -> bool:
 def _is_prose(line: Line, body: Body) -> bool:
     if _is_row(line):
         return False
-    is_full = line.width > 0.85 * body.width
+    is_full = line.width > 0.85 * body.width and line.width < 0.56 * line.size * len(line.text)
     return is_full or line.text.endswith((".", ",", "-")) or _FUNCTION_WORD.search(line.text) is not None
 
 
@@ -171,7 +171,7 @@ def _kind(lines: list[Line], following: Passage | None, body: Body) -> Kind:
         return "aside"
     if _is_heading(lines, following, body):
         return "heading"
-    if not any(_is_prose(line, body) for line in lines[:2]):
+    if 2 * sum(_is_prose(line, body) for line in lines[-4:]) < len(lines[-4:]):
         return "aside"
     is_wide = first.width > 0.7 * body.width
     if any(body.has_size(line) for line in lines[:3]):

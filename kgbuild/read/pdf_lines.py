@@ -20,7 +20,7 @@ from kgbuild.read.wrapping import unnumbered_spans
 _SEGMENT = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
 _HYPHEN = re.compile("\ufffe")
 _PLAIN_WORD = re.compile(r"[a-z]{3}|[A-Z]{3}")
-_POSSIBLE_MARK = re.compile(r"[\d*∗†‡](?=[.,;:)]? [a-zA-Z(])")
+_POSSIBLE_MARK = re.compile(r"[\d*∗†‡](?=[ .,;:)]|[a-z]{3})(?![.,]\d)")
 _LEADING_NUMBER = re.compile(r"\d{1,4} +(?=\D)")
 _WORD_START = re.compile(r" (?=\S)")
 _BOLD = re.compile(rb"(?i:bold|medi|black|heavy|demi|cmb|sfbx|ssbx)|[a-z]T?BI?$|[-.]B[Id]?\b")
@@ -101,7 +101,9 @@ class _PageReader:
         if number and self._size(start) < 0.8 * size:  # a reviewer's line number, on a page that has few
             return self._measure(number.end(), end)
         marked = first_y > raised and self._text[start] in _MARK_CHARACTERS
-        text = self._without_marks(start, end, raised, ends_raised=last_y > raised)
+        text = self._text[start:end]
+        if word or last_y > raised:  # rows of numbers would cost a question a cell
+            text = self._without_marks(start, end, raised, ends_raised=last_y > raised)
         text = text.lstrip(_MARK_CHARACTERS) if marked else text
         text = clean(restore_ligatures(text) if "\0" in text else text)
         is_bold, is_italic = self._style(start)
@@ -120,6 +122,7 @@ class _PageReader:
                 mark -= 1
             if start < mark < mark_end:
                 parts += [text[start:mark].rstrip(), superscript(text[start:mark], text[mark:mark_end])]
+                parts.append(" " if text[mark_end:end][:1].isalpha() else "")
                 start = mark_end
         return "".join(parts) + text[start:end]
 

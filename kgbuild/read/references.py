@@ -14,8 +14,8 @@ _PUBLISHED = re.compile(
 )
 _PROSE = re.compile(r"\b(?:[Ww]e|[Oo]ur|was|were|is|are)\b")
 _AUTHORS_SPEAK = re.compile(r"\b(?:We|Our|our|was|were)\b")
-_NUMBERED_ENTRY = re.compile(
-    r"(?:\[\d{1,3}\]|\d{1,3}\.) ?(?:[A-Z]\.[ -]?){1,3} ?[A-Z][\w'’-]+(?:,| and| et al)"  # [1] A. B. Smith,
+_ENTRY_OPENING = re.compile(
+    r"(?:\[\d{1,3}\]|\d{1,3}\.)? ?(?:[A-Z]\.[ -]?){1,3} ?[A-Z][\w'’-]+(?:,| and| et al)"  # [1] A. B. Smith,
     r"|(?:\[\d{1,3}\]|\d{1,3}\.) ?[A-Z][\w'’-]+,? [A-Z]{1,2}[.,]"  # 1. Smith AB,
 )
 _LONGEST_ENTRY = 400
@@ -79,10 +79,10 @@ def _is_prose(text: str) -> bool:
 
 
 def _start_of_unheaded_list(section: Sequence[Block]) -> int:
-    """Some journals print a numbered list with no heading. Without one, this is the section's end."""
+    """Some journals print the list with no heading. Without one, this is the section's end."""
     entries = [
         index
         for index, block in enumerate(section)
-        if _NUMBERED_ENTRY.match(block.text) and _is_entry(block.text)
+        if _ENTRY_OPENING.match(block.text) and _is_entry(block.text)
     ]
     return entries[0] if len(entries) > 2 else len(section)

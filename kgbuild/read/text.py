@@ -17,7 +17,7 @@ from kgbuild.read.sentences import ends_sentence
 from kgbuild.read.wrapping import LineJoiner, unnumbered_spans
 from kgbuild.records import Document
 
-_MARKDOWN_OPENING = re.compile(r"\s*(?:#{1,3} |---\r?\n\w+:)")
+_MARKDOWN_OPENING = re.compile(r"\s*(?:#{1,3} |--- *\r?\n\w+:)")
 _ITEM = re.compile(r"[-*•] |\[\d{1,3}\] [A-Z]|\d{1,3}[.)] [A-Z]")
 _COLUMNS = re.compile(r"\S(?:\t| {4}| \| )")
 _NOT_A_TITLE = re.compile(r"@|\b(?:We|University|Institute)\b|(?:, [A-Z][\w.-]+ [A-Z][\w-]+.*){2}")

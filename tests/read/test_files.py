@@ -22,6 +22,7 @@ LINES = "".join(
 def test_a_folder_gives_its_papers_once_and_in_order(tmp_path):
     papers = ["B.PDF", "a.txt", "old.doc", "sub/c.Tei.XML", "sub/d.jsonl.xz", "sub/page.html"]
     others = ["._a.txt", ".git/e.txt", "README.md", "plot.png", "~$draft.docx", "sub/page_files/frame.html"]
+    others += ["graph/store.sqlite", "graph/indexes/current.json"]
     write_files(tmp_path, dict.fromkeys(papers + others, "text"))
     (tmp_path / "sub/loop").symlink_to(tmp_path)
     assert find_files([tmp_path, tmp_path / "a.txt"]) == [tmp_path / name for name in papers]
@@ -58,6 +59,15 @@ def test_json_lines_hold_one_paper_a_line(tmp_path, name, compress):
     assert [source.member for source in sources] == ["2105.00001", "2105.00002"]
     document = read_source(sources[1])
     assert (document.text, document.metadata.arxiv_id) == ("We used 2 GPUs.", "2105.00002")
+
+
+def test_a_lines_text_may_be_markdown(tmp_path):
+    text = (
+        "---\ntitle: Boats\n---\n\n## Setup\n\nWe used one T4.\n\n## References\n\n- \\[1\\] Caffe, 2016.\n"
+    )
+    write_files(tmp_path, {"a.jsonl": json.dumps({"id": "a", "text": text})})
+    (source,) = load_sources(tmp_path / "a.jsonl")
+    assert read_source(source).text == "Boats\nSetup\nWe used one T4."
 
 
 def test_a_bad_line_fails_alone_and_repeated_ids_stay_apart(tmp_path):

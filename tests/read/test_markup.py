@@ -41,8 +41,8 @@ TEI = f"""<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
 </persName></author></analytic><idno type="DOI">10.1000/OWN</idno></biblStruct></sourceDesc></fileDesc>
 <profileDesc><abstract><p>We count boats.</p></abstract></profileDesc></teiHeader>
 <text><body><div><head>Setup</head><p>We trained on 8×A100 GPUs with PyTorch<ref type="foot">1</ref> for a
-day.</p></div><note place="foot" n="1">{NOTE}</note><figure><table><row><cell>Small</cell><cell>T4</cell></row>
-</table></figure></body><back><div type="references"><listBibl><biblStruct><title>Caffe on a K80</title>
+day.</p></div><note place="foot" n="1">{NOTE}</note><figure><table><row><cell>Small</cell><cell>T4</cell>
+</row></table></figure></body><back><div type="references"><listBibl><biblStruct><title>Caffe on a K80</title>
 <idno type="arXiv">arXiv:1601.00001</idno></biblStruct></listBibl></div></back></text></TEI>"""
 JATS = f"""<!DOCTYPE article PUBLIC "-//NLM//DTD JATS" "JATS.dtd"><article><front><article-meta>
 <article-id pub-id-type="doi">10.1000/OWN</article-id><title-group><article-title>{TITLE}</article-title>
@@ -131,7 +131,7 @@ def test_arxiv_html_knows_its_id():
 def test_markdown_front_matter():
     fields = "title: 'Boats: a Count'\ndate: 2021-05-02\nauthors: [First Author]\ndoi: 10.1000/own"
     text = f"---\n{fields}\n---\nWe count."
-    metadata = read("markdown", text.replace("\n", "\r\n")).metadata
+    metadata = read("markdown", text.replace("\n", " \r\n")).metadata
     assert (metadata.title, metadata.year, metadata.doi) == ("Boats: a Count", 2021, "10.1000/own")
     assert metadata.authors == ("First Author",)
 

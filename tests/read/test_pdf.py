@@ -118,13 +118,18 @@ def test_references_go_and_what_follows_them_stays():
 
 
 def test_the_title_is_not_the_publishers_line_that_comes_before_it():
-    footer = Text(LEFT, 50, ["Proceedings of the 3rd Workshop on Boats, pages 1-9", "May 2, 2021"], 8)
+    footer = Text(LEFT, 50, ["Proceedings of the 3rd Workshop on Boats, pages 1995-2004", "May 2, 2021"], 8)
     metadata = read("pdf", pdf([footer, Text(LEFT, 760, ["Research Article"], 18), *FRONT])).metadata
     assert (metadata.title, metadata.year, metadata.venue) == (
         "Counting Boats in Fog",
         2021,
         "3rd Workshop on Boats",
     )
+
+
+def test_a_title_may_be_two_words():
+    authors = Text(LEFT, 700, ["The Whole Harbour Crew"], 11, "Times-Bold")
+    assert read("pdf", pdf([title("Counting Boats"), authors, *FRONT[1:]])).metadata.title == "Counting Boats"
 
 
 def test_the_arxiv_stamp_gives_id_version_and_year():

@@ -96,6 +96,7 @@ def test_sentence_boundaries(expected):
         ("experi-\nments", "experiments"),
         ("pre-\nand post-training", "pre- and post-training"),
         ("warm-\nup, as warm-up", "warm-up, as warm-up"),
+        ("na¨ıve", "naïve"),
         ("Tensorﬂow²", "Tensorflow"),
         ("10⁻⁴ per m²", "10⁻⁴ per m²"),
     ],
@@ -128,8 +129,9 @@ def test_a_numbered_list_of_references_needs_no_heading():
 
 
 def test_an_appendix_needs_no_heading():
-    text = "We count.\n\nReferences\n\nAnonymous. 2016. Caffe on a K80.\n\nOur runs used one T4 (Smith et al., 2020)."
-    assert sentences(read_text(text)) == ["We count.", "Our runs used one T4 (Smith et al., 2020)."]
+    appendix = "Our runs used one T4 (Smith et al., 2020)."
+    text = f"We count.\n\nReferences\n\nAnonymous. 2016. Caffe on a K80.\n\n{appendix}"
+    assert sentences(read_text(text)) == ["We count.", appendix]
 
 
 def test_a_very_long_sentence_is_kept_whole():
