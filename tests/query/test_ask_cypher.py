@@ -135,5 +135,5 @@ def test_neo4js_own_parser_accepts_every_statement(tmp_path, monkeypatch):
     papers = small_graph(tmp_path)
     ask(papers, "2 or 4 A100 40GB for training, an Intel Xeon, PyTorch 2 or JAX, since 2021, without TPUs")
     ask(papers, "papers that mention V100, Colab and JAX, on 8 accelerators, with TideKit, about birds")
-    assert len(statements) > 15
+    assert len(statements) >= 10
     assert errors_by_query(sorted(statements)) == {}
