@@ -36,7 +36,7 @@ class Unread:
     error: str
 
 
-# A file that cannot even be opened travels as an empty source with its cause, so that results keep their order.
+# A file that cannot be opened travels as an empty source with its cause, so results keep their order.
 Task = tuple[Source, Unread | None]
 
 
@@ -73,8 +73,8 @@ def origin_of(extractor_folder: Path) -> Origin:
     settings = read_config(extractor_folder)
     if missing := GRAPH_TYPES - set(settings.types):
         raise UsageError(
-            f"the extractor in {extractor_folder} does not find {', '.join(sorted(missing))}, which a graph needs; "
-            "use it with `kgbuild predict`"
+            f"the extractor in {extractor_folder} does not find {', '.join(sorted(missing))}, "
+            "which a graph needs; use it with `kgbuild predict`"
         )
     return Origin(settings.fingerprint, READER_VERSION)
 
@@ -98,7 +98,7 @@ def read_task(task: Task) -> Document | Unread:
 def analyse_all(
     tasks: Iterable[Task], analyser: Analyser, workers: int | None
 ) -> Generator[tuple[Source, Analysis | Unread]]:
-    """Each source with its result, in order. On a GPU the workers only read, and this process has the model."""
+    """Each source with its result, in order. On a GPU, workers only read and this process has the model."""
     if workers is not None and workers < 1:
         raise UsageError(f"workers must be at least 1, not {workers}")
     work = analyser if analyser.device == "cpu" else read_task

@@ -64,7 +64,7 @@ class Graph:
         return upkeep.remove(self.directory, _as_strings(papers))
 
     def relink(self, *, similar: bool = False) -> list[str]:
-        """Apply the folder's corrections and catalogues. Returns a note for each correction with no effect."""
+        """Apply the folder's corrections and catalogues. Returns a note for each idle correction."""
         from kgbuild import upkeep
 
         return upkeep.relink(self.directory, similar=similar)
@@ -138,7 +138,7 @@ class Graph:
         return run_sparql(self._papers, query)
 
     def export(self, format: str, to: StrPath | TextIO, *, base_iri: str | None = None) -> None:
-        """Write jsonl, csv, ttl, nt, jsonld or graphml to a file, which appears whole or not at all, or a stream."""
+        """Write jsonl, csv, ttl, nt, jsonld or graphml to a stream, or to a file, whole or not at all."""
         from kgbuild.graph.export import export
         from kgbuild.saving import text_output
 

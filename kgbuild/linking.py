@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from kgbuild.link import LINKER_VERSION
 from kgbuild.link.catalogue import Catalogue, load_catalogue
 from kgbuild.link.corpus import Corpus, LinkedPaper, link_corpus
 from kgbuild.link.corrections import Corrections, read_corrections
-from kgbuild.link.paper import LINKER_VERSION, link_paper
+from kgbuild.link.paper import link_paper
 from kgbuild.records import Facts, PaperRecord
 from kgbuild.store.database import pack, unpack
 from kgbuild.store.reader import StoreReader
@@ -52,7 +53,7 @@ class LinkedStore:
 
 
 def apply_user_files(store: StoreWriter) -> LinkedStore:
-    """Take in the graph folder's catalogues and corrections, all or none, and link again what they outdate."""
+    """Take in the folder's catalogues and corrections, all or none, and link again what they outdate."""
     folder = store.directory
     paths = [folder / CORRECTIONS_FILE, *(folder / CATALOGUE_FOLDER).glob("*")]
     contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()}
@@ -83,6 +84,6 @@ def _load_rules(user_files: Mapping[str, bytes]) -> tuple[Catalogue, Corrections
             # A store may come from someone else, so a name never leads out of this folder.
             place = CORRECTIONS_FILE if name == CORRECTIONS_FILE else Path(CATALOGUE_FOLDER, Path(name).name)
             Path(folder, place).write_bytes(content)
-        return load_catalogue(Path(folder, CATALOGUE_FOLDER)), read_corrections(
-            Path(folder, CORRECTIONS_FILE)
-        )
+        corrections = read_corrections(Path(folder, CORRECTIONS_FILE))
+        placed = tuple(replace(line, place=line.place.removeprefix(folder)[1:]) for line in corrections)
+        return load_catalogue(Path(folder, CATALOGUE_FOLDER)), placed

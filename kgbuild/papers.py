@@ -55,7 +55,7 @@ def _version(store: StoreReader) -> str:
 @cache
 def _linker() -> str:
     """Stands for the installed linker and catalogues, without the cost of loading them."""
-    from kgbuild.link.paper import LINKER_VERSION
+    from kgbuild.link import LINKER_VERSION
 
     catalogues = sorted(Path(str(files("kgbuild.ontology"))).glob("*.csv"))
     return f"{LINKER_VERSION} {hashlib.sha256(b''.join(map(Path.read_bytes, catalogues))).hexdigest()}"

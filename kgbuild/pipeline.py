@@ -65,7 +65,7 @@ def record_of(source: Source, result: Analysis | Unread, extractor: str) -> Pape
 def _paper_files(paths: Sequence[Path]) -> list[Path]:
     if not (files := find_files(paths)):
         raise UsageError(
-            f"there are no papers in {', '.join(map(str, paths)) or 'an empty list'}; kgbuild reads PDF, text, "
-            "Markdown, LaTeX, XML, HTML, .docx, S2ORC JSON and JSON Lines"
+            f"there are no papers in {', '.join(map(str, paths)) or 'an empty list'}; "
+            "kgbuild reads PDF, text, Markdown, LaTeX, XML, HTML, .docx, S2ORC JSON and JSON Lines"
         )
     return files

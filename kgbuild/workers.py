@@ -42,7 +42,7 @@ def default_workers() -> int:
 def run_in_workers(
     function: Callable[[Task], Result], tasks: Iterable[Task], n_workers: int, time_limit: float
 ) -> Generator[tuple[Task, Result | Lost]]:
-    """Each task with its result, in order. A worker starts when first needed, and keeps its copy of `function`."""
+    """Each task with its result, in order. A worker starts when needed, and keeps its own `function`."""
     workers = [_Worker(function, time_limit) for _ in range(n_workers)]
     idle: LifoQueue[_Worker] = LifoQueue()
     for worker in workers:

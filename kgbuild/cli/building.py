@@ -124,6 +124,5 @@ def _summarize(report: IngestReport, graph: Path, seconds: float) -> None:
     if report.papers:
         name = next(iter(report.devices or report.software), None)
         command = ["kgbuild", "ask", f"papers using {name}"] if name else ["kgbuild", "audit"]
-        say(
-            f"Try next: {shlex.join(command if graph == DEFAULT_GRAPH else [*command, '--graph', str(graph)])}"
-        )
+        where = [] if graph == DEFAULT_GRAPH else ["--graph", str(graph)]
+        say(f"Try next: {shlex.join(command + where)}")

@@ -20,24 +20,24 @@ class Measurements:
 
 
 def model_card(recipe: Recipe, settings: ExtractorConfig, measured: Measurements) -> str:
-    rows = {
-        "Encoder": f"`{recipe.encoder}`, fine-tuned and stored as int8",
-        "Entity types": ", ".join(settings.types),
-        "Data": f"`{measured.data_name}`: {measured.n_training_rows:,} rows, and {measured.n_held_out_rows:,} held out",
-        "Labels out of reach": f"{measured.n_unreachable:,} of {measured.n_labels:,} "
-        f"(a span has at most {settings.model.max_span_words} words)",
-        "Chosen on the held-out rows": f"epoch {measured.epoch} of {recipe.epochs}, threshold {settings.threshold}",
-        "Exact F1 on those rows": f"{measured.full_precision_f1:.1f} in full precision, {measured.int8_f1:.1f} as int8",
-        "Screen": f"set to keep {recipe.screen_recall:.0%} of the held-out rows that have an entity",
-    }
+    passed = ""
     if measured.n_plain_sentences:
         share = measured.n_plain_passed / measured.n_plain_sentences
-        rows["Screen"] += (
-            f"; passes {share:.1%} of the {measured.n_plain_sentences:,} unlabelled sentences it saw"
-        )
-    table = "\n".join(f"| {name} | {value} |" for name, value in rows.items())
-    return (
-        f"# ScdNER extractor {settings.fingerprint}\n\n"
-        f"A span model with document memory (Wei and Li, EMNLP 2023), trained by `kgbuild train` "
-        f"with [{RECIPE_FILE}]({RECIPE_FILE}).\n\n| | |\n|---|---|\n{table}\n"
-    )
+        passed = f"; passes {share:.1%} of the {measured.n_plain_sentences:,} unlabelled sentences it saw"
+    return f"""\
+# ScdNER extractor {settings.fingerprint}
+
+A span model with document memory (Wei and Li, EMNLP 2023), made by `kgbuild train` with
+[{RECIPE_FILE}]({RECIPE_FILE}).
+
+| | |
+|---|---|
+| Encoder | `{recipe.encoder}`, fine-tuned and stored as int8 |
+| Entity types | {", ".join(settings.types)} |
+| Data | `{measured.data_name}`: {measured.n_training_rows:,} rows, and {measured.n_held_out_rows:,} held out |
+| Widest span | {settings.model.max_span_words} words |
+| Training labels out of reach | {measured.n_unreachable:,} of {measured.n_labels:,} |
+| Chosen on the held-out rows | epoch {measured.epoch} of {recipe.epochs}, threshold {settings.threshold} |
+| Exact F1 on those rows | {measured.full_precision_f1:.1f} in fp32, {measured.int8_f1:.1f} as int8 |
+| Screen | set to keep {recipe.screen_recall:.0%} of the held-out rows that have an entity{passed} |
+"""

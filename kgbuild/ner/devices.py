@@ -6,7 +6,7 @@ from kgbuild.errors import UsageError
 
 
 def resolve_device(name: str) -> str:
-    """A torch device that exists, for `auto` or a device's name. torch is imported only if it must be asked."""
+    """A torch device that exists, for `auto` or a name. torch is imported only if it must be asked."""
     if name == "cpu" or (name == "auto" and version("torch").endswith("+cpu")):
         return "cpu"
     import torch

@@ -36,7 +36,7 @@ class ScdNER(nn.Module):
         return words + self.shape_embedding(shapes) if self.options.shape_features else words
 
     def entity_logits(self, words: Tensor) -> Tensor:
-        """Equation 1, before the sigmoid, for every span: [n_words, hidden_width] → [n_words, max_span_words].
+        """Equation 1's logit for every span: [n_words, hidden_width] → [n_words, max_span_words].
 
         This equals `entity_filter(encode_spans(...))`. The filter is linear, so it is applied part by part,
         and the encodings of all spans never have to exist at once.

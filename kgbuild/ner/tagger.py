@@ -61,7 +61,7 @@ class Tagger:
         return encoded.entity_logits.sigmoid() > self.model.options.filter_threshold
 
     def classify(self, encoded: Encoded, chosen: Tensor, document_of: Sequence[int] | None = None) -> Tensor:
-        """Stage 2 for the chosen spans → [n_chosen, n_types + 1]. Memory stays within a sentence's document."""
+        """Stage 2 for the chosen spans → [n_chosen, n_types + 1]. Memory stays within a document."""
         starts, reaches = chosen.nonzero(as_tuple=True)
         numbers: dict[tuple[int, str], int] = {}
         names = []

@@ -44,7 +44,7 @@ class Network(nn.Module):
             transformer = AutoModel.from_pretrained(recipe.encoder, dtype=torch.float32)
         except (OSError, ValueError) as error:
             raise UsageError(f"cannot load the encoder {recipe.encoder}: {error}") from None
-        # Frozen piece embeddings halve the optimizer's work, and unseen names stay where the encoder knows them.
+        # Frozen piece embeddings halve the optimizer's work, and keep unseen pieces among the seen.
         transformer.get_input_embeddings().requires_grad_(False)
         self.encoder = TorchEncoder(transformer)
         self.heads = ScdNER(transformer.config.hidden_size, len(types), recipe.model)

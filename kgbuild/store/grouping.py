@@ -11,7 +11,8 @@ from kgbuild.store.places import Place
 _COPY = """SELECT path, member, digest, text_id, extractor, metadata, named, given
            FROM files JOIN readings USING (digest) WHERE files.number = ?"""
 _NEIGHBOURS = """SELECT file FROM file_keys WHERE key IN (SELECT key FROM file_keys WHERE file = ?1)
-                 UNION SELECT number FROM files WHERE paper_id = (SELECT paper_id FROM files WHERE number = ?1)"""
+                 UNION SELECT number FROM files
+                 WHERE paper_id = (SELECT paper_id FROM files WHERE number = ?1)"""
 
 
 def load_copy(database: sqlite3.Connection, file: int) -> Copy:

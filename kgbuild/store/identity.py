@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from kgbuild.records import Metadata, PaperRecord
 
@@ -46,9 +46,7 @@ class Copy:
     def abstract_pairs(self) -> frozenset[tuple[str, str]]:
         # The file's own abstract: one that the user gave could make two papers of one title look alike.
         words = _words(self.read.abstract)
-        return frozenset(
-            zip(words, words[1:], strict=False) if len(words) >= _SHORTEST_ABSTRACT_WORDS else ()
-        )
+        return frozenset(pairwise(words) if len(words) >= _SHORTEST_ABSTRACT_WORDS else ())
 
     @property
     def keys(self) -> frozenset[str]:

@@ -17,12 +17,12 @@ class PaperMatcher:
                 self._papers.setdefault(key, set()).add(paper_id)
 
     def match(self, file_names: Sequence[str], metadata: Metadata) -> set[str]:
-        """The papers that fit best, by path, then id, then title. More than one means that the row is unclear."""
+        """The papers that fit best, by path, then id, then title. Several mean that the row is unclear."""
         paths = [key for name in file_names for key in _path_keys(name)]
         fitting: set[str] = set()
         for key in [*paths, *public_ids(metadata), *_title_keys(metadata.title)]:
             found = self._papers.get(key, set())
-            # A later key decides between the papers that an earlier one left, or overrules them if it is sure.
+            # A later key chooses among the papers that an earlier one left or, if sure, overrules it.
             fitting = fitting & found or (found if len(found) == 1 or not fitting else fitting)
             if len(fitting) == 1:
                 break

@@ -20,7 +20,7 @@ _LOCK_WAIT_SECONDS = 3
 class StoreWriter(StoreReader):
     @contextmanager
     def change(self) -> Iterator[None]:
-        """One transaction. The revision moves only if something did, so query indexes outlive an idle ingest."""
+        """One transaction. The revision moves only with a change, so indexes outlive an idle ingest."""
         n_changes = self._database.total_changes
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")
@@ -50,7 +50,7 @@ class StoreWriter(StoreReader):
         self._database.execute("INSERT OR REPLACE INTO links VALUES (?, ?, ?)", [digest, stamp, linked])
 
     def put_file(self, place: Place, digest: str, named: Metadata) -> None:
-        """Note that a reading's bytes lie here. A file that was renamed or moved keeps what was known of it."""
+        """Note that a reading's bytes lie here. A renamed or moved file keeps what was known of it."""
         query = "SELECT number, path, member, named FROM files WHERE digest = ?"
         twins = self._database.execute(query, [digest]).fetchall()
         if any((path, member) == place for _, path, member, _ in twins):
