@@ -29,7 +29,7 @@ _ARXIV_VENUE = re.compile(r"arxiv|corr$", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One row or BibTeX entry. `file_names` have no folders."""
+    """One row or BibTeX entry. `file_names` keep their folders, with "/" between."""
 
     line: int
     file_names: tuple[str, ...]
@@ -106,7 +106,7 @@ def _file_names(text: str) -> tuple[str, ...]:
         fields = attachment.split(":")
         if len(fields) > 2 and "." not in fields[-1]:
             fields.pop()
-        names.append(re.split(r"[/\\]", fields[-1])[-1])
+        names.append(re.sub(r"[/\\]+", "/", fields[-1]).removeprefix("./"))
     return tuple(filter(None, names))
 
 

@@ -20,7 +20,7 @@ def entries(tmp_path, name, text):
 )
 def test_csv_as_people_save_it(tmp_path, text):
     (entry,) = entries(tmp_path, "a.csv", text)
-    assert (entry.file_names, entry.metadata) == (("boats.pdf",), BOATS)
+    assert (entry.file_names, entry.metadata) == (("papers/boats.pdf",), BOATS)
 
 
 def test_zoteros_csv(tmp_path):
@@ -33,7 +33,9 @@ def test_zoteros_csv(tmp_path):
     )
     authors = ("First Author", "Second B. van Author")
     metadata = Metadata("Counting Boats", 2021, "Harbour Letters", arxiv_id="2105.00001", authors=authors)
-    assert entries(tmp_path, "a.csv", text) == [Entry(2, ("Boats, a count.pdf", "b.html"), metadata)]
+    assert entries(tmp_path, "a.csv", text) == [
+        Entry(2, ("/Zotero/K1/Boats, a count.pdf", "/zotero/K2/b.html"), metadata)
+    ]
 
 
 def test_bibtex(tmp_path):
@@ -52,7 +54,7 @@ def test_bibtex(tmp_path):
     metadata = Metadata(
         "Counting Boats & 50% of Buoys", 2021, "Harbour Letters", "10.1000/own_1", authors=authors
     )
-    assert boats == Entry(3, ("Boats.pdf", "b.html"), metadata)
+    assert boats == Entry(3, ("files/12/Boats.pdf", "/files/b.html"), metadata)
     assert fog == Entry(9, (), Metadata(title="Fog", arxiv_id="2105.00001"))
 
 
