@@ -1,6 +1,7 @@
 """The first rules: which words are names of things, and which search the papers' text."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 from typing import Protocol
 
@@ -104,7 +105,6 @@ def _uncatalogued(corpus: Corpus, words: Tokens) -> Tokens:
 
 
 def _topic(corpus: Corpus, tokens: Tokens) -> Tokens:
-    """Words in a row are a phrase if some paper has it, and else must each be somewhere in the text."""
     first, last, phrase = tokens[0], tokens[-1], text_of(tokens)
     if len(tokens) == 1:
         return [] if first.tag == "light" else [Token("text", phrase, Text((phrase,)))]
@@ -119,8 +119,18 @@ def _topic(corpus: Corpus, tokens: Tokens) -> Tokens:
     ):  # fine-tuning BERT
         return _topic(corpus, [first]) + _topic(corpus, tokens[1:])
     has_number = any(token.value for token in tokens if token.tag != "word")
-    words = tuple(token.text for token in tokens if token.tag != "of")
-    return [Token("text", phrase, Text((phrase,) if has_number or corpus.holds(phrase) else words))]
+    return [Token("text", phrase, Text((phrase,) if has_number else tuple(_phrases(corpus, tokens))))]
+
+
+def _phrases(corpus: Corpus, words: Tokens) -> Iterator[str]:
+    """Words in a row stay together for as long as some paper has them so."""
+    while words:
+        length = 1
+        while length < len(words) and corpus.holds(text_of(words[: length + 1])):
+            length += 1
+        if phrase := re.sub("^of( |$)| of$", "", text_of(words[:length])):
+            yield phrase
+        words = words[length:]
 
 
 def _is_name(token: Token) -> bool:

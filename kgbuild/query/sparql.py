@@ -67,7 +67,7 @@ def run_sparql(papers: Papers, query: str, bindings: Mapping[str, str | float | 
     """
     index = sparql_index(papers)
     try:
-        result = execute(index.path, Query(query, dict(bindings or {})), Limits())
+        result = execute(index.path, Query(query, dict(bindings or {})), Limits(), threading.Event())
     except SparqlError as error:
         if error.status == HTTPStatus.BAD_REQUEST:
             raise UsageError(str(error)) from None
@@ -76,43 +76,40 @@ def run_sparql(papers: Papers, query: str, bindings: Mapping[str, str | float | 
     return Table(columns, tuple(dict(zip(columns, row, strict=True)) for row in rows), index.notes)
 
 
-def execute(index: Path, query: Query, limits: Limits) -> Result:
+def execute(index: Path, query: Query, limits: Limits, stop: threading.Event) -> Result:
+    """Another thread may set `stop` to end the query early."""
     request = {"index": str(index), "query": asdict(query), "limits": limits._asdict(), "prefixes": PREFIXES}
-    header, _, body = _run_worker(json.dumps(request).encode() + b"\n", limits.seconds).partition(b"\n")
+    header, _, body = _run_worker(json.dumps(request).encode() + b"\n", limits.seconds, stop).partition(b"\n")
     reply = json.loads(header)
     if "status" in reply:
         raise SparqlError(reply["status"], reply["message"])
     return Result(reply["media_type"], body)
 
 
-def _run_worker(request: bytes, seconds: float | None) -> bytes:
+def _run_worker(request: bytes, seconds: float | None, stop: threading.Event) -> bytes:
     # A plain script, unlike multiprocessing, never imports the caller's main module again.
-    command = [sys.executable, "-P", str(_WORKER)]
-    pipe, overdue = subprocess.PIPE, threading.Event()
+    command, pipe = [sys.executable, "-P", str(_WORKER)], subprocess.PIPE
+    why_killed = []
     with subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as worker:
         assert worker.stdin and worker.stdout
 
-        def stop() -> None:
-            overdue.set()
+        def kill_when_due() -> None:
+            was_asked = stop.wait(min(seconds or inf, threading.TIMEOUT_MAX))
+            why_killed.append("early" if was_asked else f"at the time limit of {seconds:g} s; narrow it")
             worker.kill()
 
-        timer = threading.Timer(min(seconds or inf, threading.TIMEOUT_MAX), stop)
-        timer.daemon = True
-        timer.start()
+        threading.Thread(target=kill_when_due, daemon=True).start()
         try:
             with suppress(BrokenPipeError):  # the exit code tells why
                 worker.stdin.write(request)
             reply = worker.stdout.read()
-            worker.wait()
+            if worker.wait() == 0:
+                return reply
+            if why_killed:
+                raise SparqlError(HTTPStatus.SERVICE_UNAVAILABLE, f"the query was stopped {why_killed[0]}")
         finally:
-            timer.cancel()
-            worker.kill()
+            stop.set()
 
-    if worker.returncode == 0:
-        return reply
-    if overdue.is_set():
-        message = f"the query was stopped at the time limit of {seconds:g} s; narrow it or add a LIMIT"
-        raise SparqlError(HTTPStatus.SERVICE_UNAVAILABLE, message)
     message = (
         f"the SPARQL engine ended with code {worker.returncode}, "
         "as it does when a query needs too much memory or nests too deeply; simplify the query"

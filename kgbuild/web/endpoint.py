@@ -1,5 +1,7 @@
 """The query operation of the SPARQL 1.1 Protocol, and the service description."""
 
+import asyncio
+import threading
 from collections.abc import Sequence
 from email.message import Message
 from http import HTTPStatus
@@ -57,21 +59,40 @@ class SparqlEndpoint:
         self._papers = papers
         self._limits = limits
         self._slots = anyio.CapacityLimiter(QUERIES_AT_ONCE)
+        self._stops: set[threading.Event] = set()  # one for each query that runs or waits
+
+    def stop_queries(self) -> None:
+        for stop in self._stops:
+            stop.set()
 
     async def respond(self, request: Request) -> Response:
         try:
             parameters = await _parameters(request)
             if request.method != "POST" and not parameters:
                 return _service_description(request)
-            query = _query(request, parameters)
-            return await anyio.to_thread.run_sync(self._answer, query, limiter=self._slots)
+            return await self._answer_while_wanted(request, _query(request, parameters))
         except KgbuildError as error:
             status = error.status if isinstance(error, SparqlError) else HTTPStatus.INTERNAL_SERVER_ERROR
             return PlainTextResponse(f"{error}\n", status)
 
-    def _answer(self, query: Query) -> Response:
+    async def _answer_while_wanted(self, request: Request, query: Query) -> Response:
+        async def stop_when_client_leaves() -> None:
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+            stop.set()
+
+        stop = threading.Event()
+        self._stops.add(stop)
+        watcher = asyncio.create_task(stop_when_client_leaves())
+        try:
+            return await anyio.to_thread.run_sync(self._answer, query, stop, limiter=self._slots)
+        finally:
+            watcher.cancel()
+            self._stops.remove(stop)
+
+    def _answer(self, query: Query, stop: threading.Event) -> Response:
         index = sparql_index(self._papers)  # looked up for each query, which picks up a new ingest
-        result = execute(index.path, query, self._limits)
+        result = execute(index.path, query, self._limits, stop)
         response = _response(result.body, result.media_type)
         for note in index.notes:
             response.headers.append("Kgbuild-Note", note.encode("ascii", "replace").decode())

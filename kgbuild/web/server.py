@@ -39,20 +39,32 @@ def serve(
     """Serve the graph until interrupted. `on_ready` gets the server's URL; port 0 picks a free one."""
     if not (time_limit > 0 and size_limit_mb > 0):
         raise UsageError("the time limit and the size limit must be above 0")
-    limits = Limits(time_limit, size_limit_mb, QUERY_MEMORY_GB)
-    app = create_app(papers, limits, allowed_hosts=[host, *allowed_hosts], cors_origins=cors_origins)
+    endpoint = SparqlEndpoint(papers, Limits(time_limit, size_limit_mb, QUERY_MEMORY_GB))
+    app = create_app(endpoint, allowed_hosts=[host, *allowed_hosts], cors_origins=cors_origins)
     with _listen(host, port) as listener:
         sparql_index(papers)  # so that the first client does not wait for it
         if on_ready:
             on_ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
-        config = uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=1)
-        uvicorn.Server(config).run([listener])
+        _Server(app, endpoint).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """Stops running queries when it is told to end, where uvicorn would wait for them."""
+
+    def __init__(self, app: Starlette, endpoint: SparqlEndpoint) -> None:
+        super().__init__(
+            uvicorn.Config(app, log_level="warning", lifespan="off", timeout_graceful_shutdown=5)
+        )
+        self._endpoint = endpoint
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._endpoint.stop_queries()
+        await super().shutdown(sockets)
 
 
 def create_app(
-    papers: Papers, limits: Limits, *, allowed_hosts: Sequence[str] = (), cors_origins: Sequence[str] = ()
+    endpoint: SparqlEndpoint, *, allowed_hosts: Sequence[str] = (), cors_origins: Sequence[str] = ()
 ) -> Starlette:
-    endpoint = SparqlEndpoint(papers, limits)
     routes = [
         Route("/", _home),
         Route("/sparql", endpoint.respond, methods=["GET", "POST"], max_body_size=MAX_REQUEST_BYTES),

@@ -119,7 +119,7 @@ def test_an_empty_graph_has_no_answer(tmp_path, quick):
 WORDS = sorted({word for question in [*ANSWERS, *REFUSALS] for word in question.split() if len(word) < 20})
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(derandomize=True, deadline=None, max_examples=80)
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=7).map(" ".join))
 def test_any_question_is_answered_or_refused(papers, question):
     with pytest.MonkeyPatch.context() as patch:

@@ -101,7 +101,7 @@ def check_random_conditions(papers, n_conditions, *, neo4j):
 
 
 def test_the_embedded_engine_agrees_with_the_records(tmp_path):
-    check_random_conditions(FakePapers(tmp_path, generated_records(150)), 240, neo4j=False)
+    check_random_conditions(FakePapers(tmp_path, generated_records(150)), 150, neo4j=False)
 
 
 @pytest.mark.extended

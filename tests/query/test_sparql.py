@@ -137,7 +137,7 @@ def test_from_reads_no_file_and_no_address(papers, listener, tmp_path):
 
 def test_xml_results_stay_well_formed(papers):
     query = Query("SELECT (param:x() AS ?x) {}", {"x": ODD_TITLE}, rows_type="application/sparql-results+xml")
-    body = execute(sparql_index(papers).path, query, Limits()).body
+    body = execute(sparql_index(papers).path, query, Limits(), threading.Event()).body
     assert ElementTree.fromstring(body).findtext(".//{*}literal") == ODD_TITLE.replace("\x01", "\ufffd")
 
 
@@ -146,7 +146,7 @@ def test_a_query_that_needs_too_much_memory_is_stopped(papers):
     doublings = " ".join(f"BIND(CONCAT(?v{n}, ?v{n}) AS ?v{n + 1})" for n in range(28))
     query = Query(f"SELECT (STRLEN(?v28) AS ?n) {{ BIND('ab' AS ?v0) {doublings} }}")
     with pytest.raises(SparqlError, match="too much memory"):
-        execute(sparql_index(papers).path, query, Limits(memory_gb=0.3))
+        execute(sparql_index(papers).path, query, Limits(memory_gb=0.3), threading.Event())
 
 
 def script(tmp_path, query):

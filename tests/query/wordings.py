@@ -99,6 +99,9 @@ ANSWERS = {
     "V100 not from 2024": "cited",
     # Other words search the text.
     "papers about machine translation": "large card",
+    "regularization machine translation": "card",
+    "birdsong machine translation": "",
+    "translation of birdsong": "birds",
     "machine translation without A100": "card",
     "large language models trained on A100": "large",
     "papers about transformers": "large silent",

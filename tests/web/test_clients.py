@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from select import select
 from urllib.parse import urlencode, urlsplit
@@ -18,10 +19,12 @@ from SPARQLWrapper import CSV, GET, JSON, POST, POSTDIRECTLY, URLENCODED, XML, S
 from SPARQLWrapper.SPARQLExceptions import QueryBadFormed
 
 from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.web.endpoint import QUERIES_AT_ONCE
 from kgbuild.web.server import serve
 from tests.fakes import FakePapers
 
 COUNT = "SELECT (COUNT(?p) AS ?n) { ?p a schema:ScholarlyArticle }"
+RUNAWAY = f"SELECT (COUNT(*) AS ?n) {{ {' '.join(f'?s{n} ?p{n} ?o{n} .' for n in range(8))} }}"
 SERVER = """
 import sys
 from functools import partial
@@ -29,20 +32,35 @@ from pathlib import Path
 from kgbuild.web.server import serve
 from tests.fakes import FakePapers, paper, setup
 papers = FakePapers(Path(sys.argv[1]), [paper(f"arxiv:{n}", setup("NVIDIA A100", 8, 40)) for n in range(3)])
-serve(papers, port=0, time_limit=4, on_ready=partial(print, flush=True))
+serve(papers, port=0, time_limit=float(sys.argv[2]), on_ready=partial(print, flush=True))
 """
+
+
+@contextmanager
+def running_server(folder, time_limit):
+    command = [sys.executable, "-c", SERVER, folder, str(time_limit)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, cwd=Path(__file__).parents[2], **pipes) as server:
+        try:
+            yield server, server.stdout.readline().strip() + "/sparql"
+        finally:
+            server.kill()
 
 
 @pytest.fixture(scope="module")
 def endpoint(tmp_path_factory):
-    command = [sys.executable, "-c", SERVER, tmp_path_factory.mktemp("graph")]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[2]
-    ) as server:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("no_proxy", "127.0.0.1")
-            yield server.stdout.readline().strip() + "/sparql"
-        server.terminate()
+    with (
+        running_server(tmp_path_factory.mktemp("graph"), 4) as (_, url),
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setenv("no_proxy", "127.0.0.1")
+        yield url
+
+
+def send(endpoint, query):
+    connection = http.client.HTTPConnection(urlsplit(endpoint).netloc, timeout=60)
+    connection.request("GET", f"/sparql?{urlencode({'query': query})}")
+    return connection
 
 
 def wrapper(endpoint, query, result_format=XML):
@@ -92,19 +110,26 @@ def test_curl(endpoint):
 
 
 def test_a_runaway_query_is_stopped_while_another_client_is_served(endpoint):
-    def send(query):
-        connection = http.client.HTTPConnection(urlsplit(endpoint).netloc)
-        connection.request("GET", f"/sparql?{urlencode({'query': query})}")
-        return connection
-
-    runaway = send(f"SELECT (COUNT(*) AS ?n) {{ {' '.join(f'?s{n} ?p{n} ?o{n} .' for n in range(8))} }}")
-    assert json.load(send(COUNT).getresponse())["results"]["bindings"][0]["n"]["value"] == "3"
+    runaway = send(endpoint, RUNAWAY)
+    assert json.load(send(endpoint, COUNT).getresponse())["results"]["bindings"][0]["n"]["value"] == "3"
     assert select([runaway.sock], [], [], 0)[0] == [], "the runaway query is still running"
 
     stopped = runaway.getresponse()
     assert stopped.status == 503
     assert b"time limit of 4 s" in stopped.read()
-    assert send(COUNT).getresponse().status == 200
+    assert send(endpoint, COUNT).getresponse().status == 200
+
+
+def test_queries_stop_when_their_clients_leave_and_when_the_server_ends(tmp_path):
+    with running_server(tmp_path, time_limit=3600) as (server, url):
+        for _ in range(QUERIES_AT_ONCE):
+            send(url, RUNAWAY).close()
+        waiting = send(url, RUNAWAY)
+        assert send(url, COUNT).getresponse().status == 200
+
+        server.terminate()
+        assert waiting.getresponse().read() == b"the query was stopped early\n"
+        assert server.communicate(timeout=60)[1] == ""
 
 
 def test_a_taken_port_and_wrong_limits_get_one_line(tmp_path):

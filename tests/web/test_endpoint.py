@@ -9,6 +9,7 @@ from rdflib.query import Result
 from starlette.testclient import TestClient
 
 from kgbuild.query.sparql import Limits
+from kgbuild.web.endpoint import SparqlEndpoint
 from kgbuild.web.server import MAX_REQUEST_BYTES, create_app
 from tests.fakes import FakePapers, paper, setup
 
@@ -19,7 +20,7 @@ SD = Namespace("http://www.w3.org/ns/sparql-service-description#")
 
 
 def client_of(papers, limits=Limits(), **options):  # noqa: B008
-    return TestClient(create_app(papers, limits, **options), base_url="http://127.0.0.1:8000")
+    return TestClient(create_app(SparqlEndpoint(papers, limits), **options), base_url="http://127.0.0.1:8000")
 
 
 @pytest.fixture(scope="module")
