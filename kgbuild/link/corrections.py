@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from kgbuild.errors import UsageError
+from kgbuild.link.columns import read_rows
 from kgbuild.link.spelling import spelling_key
-from kgbuild.sheets import SheetRow, read_sheet
+from kgbuild.sheets import SheetRow
 
-_COLUMNS = ("action", "name", "to", "paper", "which", "note")
+_COLUMNS = ("action", "name", "to", "paper", "which")
 # The cells that each action needs, then those that it may have.
 _ACTIONS = {
     "merge": (("name", "to"), ()),
@@ -40,19 +41,16 @@ def read_corrections(path: Path) -> Corrections:
     """No file, or an empty one, holds no corrections. A wrong line raises UsageError with its number."""
     if not path.exists() or not path.stat().st_size:
         return ()
-    rows = read_sheet(path, ["action"])
-    if rows and (unknown := sorted(rows[0].cells.keys() - {*_COLUMNS, ""})):
-        raise UsageError(f"{path} has a column '{unknown[0]}'; the columns are {', '.join(_COLUMNS)}")
-    return tuple(_read_correction(row, f"{path}, line {row.line}") for row in rows)
+    return tuple(_read_correction(row, f"{path}, line {row.line}") for row in read_rows(path, _COLUMNS))
 
 
 def _read_correction(row: SheetRow, place: str) -> Correction:
-    cells = dict.fromkeys(_COLUMNS, "") | row.cells
+    cells = row.cells
     action = cells["action"].casefold()
     if action not in _ACTIONS:
         raise UsageError(f"{place}: '{cells['action']}' is no action; use one of {', '.join(_ACTIONS)}")
     needed, optional = _ACTIONS[action]
-    for column in ("name", "to", "paper", "which"):
+    for column in _COLUMNS[1:]:
         if column in needed and not spelling_key(cells[column]):
             raise UsageError(f"{place}: {action} needs a value under '{column}'")
         if column not in (*needed, *optional) and cells[column]:

@@ -38,7 +38,7 @@ _IMPLEMENTED_WITH = re.compile(
 )
 _USED = re.compile(
     r"\b(?:us(?:e[sd]?|ing)|utili[sz](?:e[sd]?|ing)|employ(?:s|ed|ing)?|leverag(?:e[sd]?|ing)|adopt(?:s|ed)?"
-    r"|appl(?:y|ied)|r[au]n|rel(?:y|ied) on|with|via|through|(?!inspired)\w+ed by) "
+    r"|appl(?:y|ied)|r[au]n|rel(?:y|ied) on|with|via|through|(?!inspired|released|hosted)\w+ed by) "
     r"(?:the (?:open-source )?)?[“\"‘']?$",
     re.I,
 )

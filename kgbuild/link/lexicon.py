@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from kgbuild.errors import UsageError
+from kgbuild.link.columns import read_rows
 from kgbuild.link.spelling import WORD, slug, spelling_key
 from kgbuild.records import Span
-from kgbuild.sheets import SheetRow, read_sheet
+from kgbuild.sheets import SheetRow
 
 Category = Literal["software", "platform", "lookalike"]
 
-_COLUMNS = ("name", "kind", "aliases", "needs_context", "clues", "pypi", "home_page", "note")
+_COLUMNS = ("name", "kind", "aliases", "needs_context", "clues")
 _GAP = re.compile(r"(?:['’]s)? ?[-‐‑–−_/&*]? ?|\.")  # between the words of one name
 _WORD_START = re.compile(
     r"(?<![^\W\d])(?<![^\W\d]\d)(?<![^\W\d]\d{4})"
@@ -66,7 +67,7 @@ class Lexicon:
         owners: dict[str, str] = {}  # the entry's id, by spelling key
         for path in files:
             seen: dict[str, int] = {}
-            for row in read_sheet(path, ["name"]):
+            for row in read_rows(path, _COLUMNS):
                 place = f"{path}, line {row.line}"
                 entry = _read_entry(category, row, place)
                 if owner := owners.get(spelling_key(entry.name)):
@@ -143,16 +144,14 @@ def _seams(parts: list[str]) -> Iterator[int]:
 
 def _read_entry(category: Category, row: SheetRow, place: str) -> Entry:
     def listed(column: str) -> tuple[str, ...]:
-        return tuple(filter(None, (part.strip() for part in row.cells.get(column, "").split("|"))))
+        return tuple(filter(None, (part.strip() for part in row.cells[column].split("|"))))
 
-    if strays := [column for column, cell in row.cells.items() if cell and column not in _COLUMNS]:
-        raise UsageError(f"{place}: there is no column '{strays[0]}'; the columns are {', '.join(_COLUMNS)}")
     name = row.cells["name"]
     entry = Entry(
         category,
         slug(name),
         name,
-        row.cells.get("kind") or None,
+        row.cells["kind"] or None,
         listed("aliases"),
         listed("needs_context"),
         listed("clues"),

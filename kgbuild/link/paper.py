@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kgbuild.link import LINKER_VERSION as LINKER_VERSION
 from kgbuild.link.acronyms import defined_acronyms
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.corpus import LinkedPaper, link_corpus

@@ -1,5 +1,6 @@
 """Each occurrence of a name, read in its sentence. A common word that means no tool there is left out."""
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache
@@ -107,6 +108,8 @@ def _support(words: Surroundings, hints: int) -> Support:
 def _support_outside_the_catalogue(reading: Reading) -> Support:
     """With no catalogue to vouch for a name, the wording and the spelling count for more."""
     words, support = reading.words, reading.support
+    if re.fullmatch(r"[a-z]+(?: [a-z]+)+", words.name):  # "the open source toolkit"
+        return min(support, Support.USED)
     if support == Support.STATED:
         if words.after.startswith(" Library"):  # of books or images, mostly
             return Support.HINTED

@@ -15,33 +15,9 @@ from kgbuild.records import PaperRecord
 _LEAST_SIMILARITY = 0.6
 _SHORTEST_WITH_A_TYPO = 8  # shorter names a letter apart are often different things: OpenCV and OpenCL
 # Words that say who made a tool, or what sort of thing it is, and never which one.
-_EMPTY_WORDS = frozenset(
-    {
-        "the",
-        "python",
-        "library",
-        "toolkit",
-        "toolbox",
-        "package",
-        "software",
-        "framework",
-        "tool",
-        "simulator",
-    }
-    | {
-        "apache",
-        "deepmind",
-        "facebook",
-        "gnu",
-        "google",
-        "ibm",
-        "intel",
-        "meta",
-        "microsoft",
-        "nvidia",
-        "stanford",
-    }
-)
+_MAKERS = {"apache", "deepmind", "facebook", "gnu", "google", "ibm", "intel", "meta", "microsoft", "nvidia"}
+_SORTS = {"the", "python", "library", "toolkit", "toolbox", "package", "software", "framework", "tool"}
+_EMPTY_WORDS = _MAKERS | _SORTS
 
 
 def similar_joins(records: Iterable[PaperRecord], catalogue: Catalogue) -> list[tuple[str, str]]:
@@ -50,7 +26,7 @@ def similar_joins(records: Iterable[PaperRecord], catalogue: Catalogue) -> list[
     unknown = sorted(form for form in written if not catalogue.names.lookup(form))
     if not unknown:
         return []
-    known = sorted(s for entry in catalogue.software for s in entry.spellings)
+    known = sorted(s for entry in catalogue.software for s in entry.spellings if s not in entry.needs_context)
     names = unknown + known
     vectors = embed(names)
     joins = []
@@ -69,11 +45,12 @@ def may_be_one_thing(left: str, right: str) -> bool:
     first, second = _core(left), _core(right)
     if not first or not second:
         return False
-    return first.removesuffix("s") == second.removesuffix("s") or _is_one_typo_apart(first, second)
+    return first == second or _is_one_typo_apart(first, second)
 
 
 def _core(name: str) -> str:
-    return "".join(word for word in WORD.findall(name.casefold()) if word not in _EMPTY_WORDS)
+    singular = re.sub(r"(?<=[a-z]{4})s$", "", name)  # the S of VITS or Codec-S is no plural
+    return "".join(word for word in WORD.findall(singular.casefold()) if word not in _EMPTY_WORDS)
 
 
 def _is_one_typo_apart(first: str, second: str) -> bool:

@@ -24,4 +24,6 @@ def uncatalogued_id(name: str) -> str:
 
 def slug(name: str) -> str:
     """The id of a catalogue's entry: `scikit-learn`, `weights-biases`, `gizapp`."""
-    return "-".join(re.findall(r"[^\W_]+", name.casefold().replace("++", "pp")))
+    return "-".join(
+        re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold().replace("++", "pp"))
+    )

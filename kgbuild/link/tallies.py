@@ -47,9 +47,11 @@ class Tally:
         vote = self.memory.settle(sighting.vote)
         if vote.type == "platform" and sighting.is_platform_in_context:
             return "platform"
-        if vote.software >= max(vote.platform, vote.device, _LEAST_SHARE[self._support(sighting)]):
-            return "software"
-        return "none"
+        support = self._support(sighting)
+        # The others' doubt drops a name only if no paper's text shows that it is a program.
+        share = max(vote.software, sighting.vote.software) if self.shown else vote.software
+        is_software = share >= _LEAST_SHARE[support] and vote.software >= max(vote.platform, vote.device)
+        return "software" if is_software else "none"
 
     def _support(self, sighting: Sighting) -> Support:
         """A name that is used here is as good as shown, if enough papers show that it is a program."""

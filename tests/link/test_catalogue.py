@@ -88,7 +88,7 @@ def test_a_user_adds_a_tool_an_alias_and_a_lookalike(tmp_path):
 
 
 def test_a_catalogue_from_a_spreadsheet_reads_like_a_clean_one(tmp_path):
-    text = "\ufeffOurs\r\n\r\nName;Kind;Aliases\r\nHeron Cloud ;cloud; HeronCompute | Heron HPC\r\n;;\r\n"
+    text = "\ufeffOurs\r\n\r\nName;Kind;Aliases;By\r\nHeron Cloud ;cloud; HeronCompute | Heron HPC\r\n;;\r\n"
     (tmp_path / "Platforms (lab).CSV").write_bytes(text.encode())
     (tmp_path / "~$Platforms.csv").write_bytes(b"\xff\x00")
     entry = load_catalogue(tmp_path).platforms.lookup("heron-hpc")
@@ -102,7 +102,7 @@ def test_a_catalogue_from_a_spreadsheet_reads_like_a_clean_one(tmp_path):
         ("software.csv", "name\nQuillmesh\nquill-mesh\n", "line 3: 'quill-mesh' is on line 2 too"),
         ("software.csv", "name,aliases\n,QMesh\n", "line 2: a name or an alias is empty"),
         ("software.csv", "name,needs_context\nQuillmesh,yes\n", "line 2: 'yes' under needs_context"),
-        ("software.csv", "name,alias\nQuillmesh,QMesh\n", "line 2: there is no column 'alias'"),
+        ("software.csv", "name,alias\nQuillmesh,QMesh\n", "a column 'alias'; name it 'aliases'"),
         ("software.csv", "name\nColab\n", "'Colab' names both the software Colab and the platform"),
         ("tools.csv", "name\nQuillmesh\n", "tools.csv is no catalogue"),
     ],

@@ -36,6 +36,17 @@ def test_other_papers_overrule_a_stray_device():
     assert records[0].setups == ()
 
 
+def test_other_papers_drop_a_hinted_name_but_not_one_that_the_text_shows():
+    doubters = ["We compare with «Brindle|software=0.03» too."] * 4
+    hinted, shown = (
+        "We adapt the «Brindle|software=0.7» framework.",
+        "We adapt the «Brindle|software=0.3» library.",
+    )
+    assert used(link(hinted).facts.software) == ["Brindle"]
+    assert used(settle([hinted, *doubters])[1][0].software) == []
+    assert used(settle([shown, *doubters])[1][0].software) == ["Brindle"]
+
+
 def test_a_confident_reading_stands():
     _, records = settle(["We train on «Quillmesh|cloud=0.99» instances.", *[WITNESS] * 20])
     assert (used(records[0].cloud), used(records[0].software)) == (["Quillmesh"], [])

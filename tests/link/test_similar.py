@@ -19,7 +19,10 @@ DIFFERENT = [
     ("Quillmesh 2", "Quillmesh 3"),
     ("torchtext", "torchtest"),
     ("Quillmesh", "pyQuillmesh"),
-    ("Stanford toolkit", "Google toolkit"),
+    ("Intel toolkit", "Google toolkit"),
+    ("ViT", "VITS"),
+    ("Quillcodec", "Quillcodec-S"),
+    ("BigGAN", "BigVGAN"),
 ]
 SAME = [
     ("Tensorflwo2", "TensorFlow2"),

@@ -55,6 +55,8 @@ def test_catalogued_software(text, expected):
         "We use the «parser» toolkit, as a parser is faster than a parser with a parser in it.",
         "We use the «translation|software=0.05» library Brindle.",
         "We initialise from «Inception-V3».",
+        "We use the «open source» toolkit.",
+        "We use the checkpoint released by «HuggingFace».",
         "We test on the Ubuntu dialogues.",
         "Our task-specific non-PyTorch baseline is slow.",
     ],
