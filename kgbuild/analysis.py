@@ -1,7 +1,7 @@
 """One paper's way from bytes to facts, and spreading that work over processes."""
 
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,7 +36,7 @@ class Unread:
     error: str
 
 
-# A file that cannot be opened travels as an empty source with its cause, so results keep their order.
+# A file that is refused unread travels with its cause, so results keep their order.
 Task = tuple[Source, Unread | None]
 
 
@@ -84,7 +84,16 @@ def load_tasks(path: Path) -> Iterator[Task]:
         for source in load_sources(path):
             yield source, None
     except UnreadableError as error:
-        yield Source(path, "", b""), Unread(error.status, str(error))
+        yield Source(path, "", _first_bytes(path)), Unread(error.status, str(error))
+
+
+def _first_bytes(path: Path) -> bytes:
+    """Enough of a refused file to give it an id of its own."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(2**22)
+    return b""
 
 
 def read_task(task: Task) -> Document | Unread:

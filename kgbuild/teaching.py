@@ -43,6 +43,7 @@ def _plain_sentences(papers: Sequence[Path]) -> Iterator[str]:
 def _catalogue_names() -> list[str]:
     catalogue = load_catalogue()
     devices = [name for device in catalogue.hardware for name in (device.name, *device.aliases)]
+    entries = [*catalogue.software, *catalogue.platforms]
     return devices + [
-        name for entry in (*catalogue.software, *catalogue.platforms) for name in entry.spellings
+        name for entry in entries for name in entry.spellings if name not in entry.needs_context
     ]

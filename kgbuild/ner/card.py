@@ -34,7 +34,7 @@ A span model with document memory (Wei and Li, EMNLP 2023), made by `kgbuild tra
 |---|---|
 | Encoder | `{recipe.encoder}`, fine-tuned and stored as int8 |
 | Entity types | {", ".join(settings.types)} |
-| Data | `{measured.data_name}`: {measured.n_training_rows:,} rows, and {measured.n_held_out_rows:,} held out |
+| Data | `{measured.data_name}`: {measured.n_training_rows:,} rows; {measured.n_held_out_rows:,} held out |
 | Widest span | {settings.model.max_span_words} words |
 | Training labels out of reach | {measured.n_unreachable:,} of {measured.n_labels:,} |
 | Chosen on the held-out rows | epoch {measured.epoch} of {recipe.epochs}, threshold {settings.threshold} |

@@ -61,13 +61,12 @@ def _fit_features(examples: Sequence[Example]) -> dict[str, float]:
 
 
 def _rare_words(names: Iterable[str], plain_sentences: Sequence[str]) -> list[str]:
-    """Each name's rarest word, unless ordinary sentences hold that too."""
+    """One-word names, and the model numbers in longer ones, unless ordinary sentences hold them too."""
     counts = Counter(word for text in plain_sentences for word in set(SCREEN_WORD.findall(text.casefold())))
-    rarest = set()
-    for name in names:
-        words = [
-            word for word in SCREEN_WORD.findall(name.casefold()) if len(word) > 1 and not word.isdigit()
-        ]
-        if words:
-            rarest.add(min(words, key=lambda word: (counts[word], -len(word))))
-    return sorted(word for word in rarest if counts[word] <= _RARE_SHARE * len(plain_sentences))
+    telling = {
+        word
+        for words in (SCREEN_WORD.findall(name.casefold()) for name in names)
+        for word in words
+        if len(word) > 2 and not word.isdigit() and (len(words) == 1 or not word.isalpha())
+    }
+    return sorted(word for word in telling if counts[word] <= _RARE_SHARE * len(plain_sentences))
