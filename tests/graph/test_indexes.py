@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from pyoxigraph import Store
 
 from kgbuild.errors import KgbuildError
+from kgbuild.graph import embedded
+from kgbuild.graph.rdf import triples
 from kgbuild.query import indexes
 from kgbuild.query.cypher import run_cypher
 from kgbuild.query.indexes import cypher_index, sparql_index
@@ -166,3 +168,9 @@ def test_importing_the_query_modules_loads_no_engine():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
     assert not {"ladybug", "pyoxigraph", "rdflib", "neo4j", "networkx", "torch"} & set(modules.split())
+
+
+def test_the_sparql_index_holds_every_triple_when_loaded_in_portions(tmp_path, monkeypatch):
+    monkeypatch.setattr(embedded, "_TRIPLES_IN_MEMORY", 50)
+    store = Store.read_only(str(sparql_index(FakePapers(tmp_path, RECORDS)).path))
+    assert len(store) > 100 and set(store) == set(triples(RECORDS))

@@ -57,7 +57,8 @@ def test_every_template_runs_on_an_empty_graph(tmp_path, mixed):
 
 
 def test_the_manual_lists_every_template_with_its_parameters():
-    listed = re.findall(r"^\| `([a-z]+(?:-[a-z]+)+)` \| ?(.*?) ?\|", MANUAL.read_text("utf-8"), re.M)
+    section = MANUAL.read_text("utf-8").partition("## Scale")[0]
+    listed = re.findall(r"^\| `([a-z]+(?:-[a-z]+)+)` \| ?(.*?) ?\|", section, re.M)
     assert sorted(listed) == [(row["name"], row["parameters"]) for row in list_templates(None)]
 
 
