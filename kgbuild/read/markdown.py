@@ -92,7 +92,8 @@ def _before(match: re.Match[str]) -> str:
 
 
 def _formula(match: re.Match[str]) -> str:
-    return _MARKUP.sub(r"\\\g<0>", formula_text(match[1] or match[2], _before(match)))
+    formula = (match[1] or match[2]).strip("`")  # GitHub and pandoc write $`x`$
+    return _MARKUP.sub(r"\\\g<0>", formula_text(formula, _before(match)))
 
 
 def _blocks(tokens: Sequence[Token], joiner: LineJoiner) -> Iterator[Block]:

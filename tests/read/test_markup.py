@@ -188,3 +188,8 @@ def test_xml_resolves_no_outside_entity(tmp_path):
 def test_a_bad_file_is_refused_with_its_cause(format, content, cause):
     with pytest.raises(UnreadableError, match=cause):
         read(format, content)
+
+
+def test_markdown_formulas_in_backticks_lose_them():
+    document = read("markdown", rf"# {TITLE}" + "\n\n" + r"We trained on 8$`\times`$A100-$`80`$GB cards.")
+    assert sentences(document)[-1] == "We trained on 8×A100-80GB cards."
