@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Sequence
 
+from kgbuild.link.device_names import BRAND, NODE_NOUN
 from kgbuild.link.devices import DeviceMatch
 from kgbuild.link.passages import Passage, any_of
 from kgbuild.link.quantities import COUNT, MEMORY_SIZE, TIMES
 from kgbuild.link.tables import in_table_row, rows_above
 from kgbuild.records import Document
 
-_HARDWARE_WORD = any_of("[gct]pus?, nvidia, vram, cuda, colab, kaggle, hardware, accelerators?")
+_HARDWARE_WORD = any_of("[gct]pus?, nvidia, vram, cuda, colab, kaggle, hardware, accelerators?, cards")
 _HARDWARE = re.compile(rf"\b{_HARDWARE_WORD}\b")
 _COMPUTING_WORD = any_of(
     "(?:pre-?)?train(?:s|ed|ing)?, (?:fine-? ?)?tun(?:e[ds]?|ing), r[au]n(?:s|ning)?, runtimes?, inference, "
@@ -19,13 +20,15 @@ _COMPUTING_WORD = any_of(
 )
 _COMPUTING = re.compile(rf"\b{_COMPUTING_WORD}\b")
 
-_COUNTED = re.compile(rf"(?:{COUNT}(?: ?{TIMES})? |\d{TIMES})\Z")
+_COUNTED = re.compile(rf"(?:{COUNT}(?: ?{TIMES}|-way)?[ -]|\d{TIMES})\Z")
 _PLACED = re.compile(
     r"(?:\b(?:on|using|use[ds]?|with|across|utili[sz]\w+|[gct]pus?:?|hardware:?)"
-    rf"(?: (?:the|either|both|only|same)){{0,2}}|\ban?|{MEMORY_SIZE})[ (-]{{1,2}}\Z"
+    rf"(?: (?:the|either|both|only|same)){{0,2}}|\ban?|\bour|hours of|{MEMORY_SIZE}(?: \w+ of(?: the)?)?)"
+    r"[ (-]{1,2}\Z"
 )
-_SIZED = re.compile(rf"[ (_-]{{0,2}}(?:{MEMORY_SIZE}|[x×] ?\d)")
-_RUN_ON = re.compile(rf"\b(?:on|using) (?:an?|(?:a )?{COUNT}) \Z")
+_SIZED = re.compile(rf"[ (_-]{{0,2}}(?:{MEMORY_SIZE}|[x×] ?\d|(?:node|server|workstation|cluster)s?\b)")
+_RUN_ON = re.compile(rf"\b(?:on|using|use[ds]?) (?:only |just )?(?:an?|(?:a )?{COUNT}) \Z")
+_SINGLE = re.compile(r"\bsingle \Z")
 _PHRASE_END = re.compile(r"[.,;)]| (?:for|with|and|in|using)\b")
 
 _LABEL = any_of(
@@ -38,6 +41,18 @@ _MEASURE = any_of(
     "distance, regulari[sz]ation, cache, speakers?, learners?, tumou?rs?, cells?, vertebra"
 )
 _MEASURED = re.compile(rf" (?:{_MEASURE}\b|[=<>≥≤])")
+_USUAL_NEXT_WORD = any_of(
+    r"\w+(?:ed|ing|ly), an?, the, and, or, but, for, with, without, in, on, at, to, from, by, as, per, "
+    "each, over, under, via, across, during, after, before, until, within, instead, rather, than, that, "
+    "which, where, when, while, whereas, because, since, so, if, we, it, is, are, was, were, has, have, had, "
+    "can, could, would, should, may, might, will, does, did, takes?, took, r[au]ns?, achieves?, gives?, "
+    f"gave, needs?, requires?, uses?, only, alone, {NODE_NOUN}s?, clusters?, devices?, units?, cores?, "
+    f"hours?, days?, time, timings, throughput, memory, setup, hardware, {BRAND}"
+)
+# "the A40 motorway", "the M40 and M60 subsets"
+_DESCRIBES_A_NOUN = re.compile(
+    rf"(?:(?:,|,? and|,? or|/) ?[a-z]\d{{1,3}}){{0,4}} (?!{_USUAL_NEXT_WORD}\b)[a-z]{{3,}}\b"
+)
 _NEXT_CODE = re.compile(r"[ ,|]{1,3}([a-z]\d{1,2})\b")
 _LIST_GAP = re.compile(r"[^.;]{0,40}?(?:,|/|\band|\bor|&)(?: an?| the| \w+ ?[x×]?)? ?")
 _CLOSE_LIST_GAP = re.compile(r"(?:, |/|,? (?:and|or) )(?:an? |\w+ )?")
@@ -54,11 +69,14 @@ def confirmed_devices(
     for match in matches:
         sentence = Passage.around(document, lower, match.span)
         name = document.text[slice(*match.span)]
+        is_known = match.device in certain_devices
         if match.certain or not (
-            _is_something_else(sentence, match, name) or _is_in_series(sentence, match, starts)
+            _is_something_else(sentence, match, name)
+            or _is_in_series(sentence, match, starts)
+            or (not is_known and _describes_a_noun(sentence, match))
         ):
             by_model = match in found_by_model
-            vouchers = (match.device in certain_devices) + (by_model and has_gpus)
+            vouchers = is_known + (by_model and has_gpus)
             candidates.append(match)
             verdicts.append(match.certain or _reads_as_device(sentence, match, vouchers, by_model))
     _spread_through_lists(lower, candidates, verdicts)
@@ -71,6 +89,11 @@ def _is_something_else(sentence: Passage, match: DeviceMatch, name: str) -> bool
     return bool(is_labelled) or (name.isalpha() and name.islower())
 
 
+def _describes_a_noun(sentence: Passage, match: DeviceMatch) -> bool:
+    has_noun = not match.plural and sentence.after(_DESCRIBES_A_NOUN, match.span[1])
+    return bool(has_noun) and not _speaks_of_hardware(sentence, match)
+
+
 def _is_in_series(sentence: Passage, match: DeviceMatch, device_starts: set[int]) -> bool:
     """Whether the next word is a like code that is no device, as in "A09, A10, A11"."""
     like_code = sentence.after(_NEXT_CODE, match.span[1])
@@ -81,7 +104,7 @@ def _is_in_series(sentence: Passage, match: DeviceMatch, device_starts: set[int]
 
 
 def _reads_as_device(sentence: Passage, match: DeviceMatch, vouchers: int, by_model: bool) -> bool:
-    """It takes one strong sign and one more of any kind.
+    """It takes a phrase such as "four T4s" or "on one A40", or else one strong sign and one more of any kind.
 
     The `vouchers` are strong: a certain naming elsewhere, and the model's span in a paper that has GPUs.
     """
@@ -90,12 +113,18 @@ def _reads_as_device(sentence: Passage, match: DeviceMatch, vouchers: int, by_mo
     placed = counted or bool(sentence.before(_PLACED, start, reach=40) or sentence.after(_SIZED, end))
     hardware = _speaks_of_hardware(sentence, match)
     computing = hardware or sentence.has(_COMPUTING)
+    stands_alone = bool(sentence.before(_RUN_ON, start) and sentence.after(_PHRASE_END, end))
     if name.rstrip("s").isdigit():  # "on a 4090."
-        stands_alone = sentence.before(_RUN_ON, start) and sentence.after(_PHRASE_END, end)
         return computing and bool(stands_alone or (counted and (vouchers or hardware or match.plural)))
-    if len(name.replace("-", "")) <= 2 or (name.isalpha() and not name.startswith("tpu")):  # T4, Titan
+    is_common = len(name.replace("-", "")) <= 2 or (
+        name.isalpha() and not name.startswith("tpu")
+    )  # T4, Titan
+    could_be_patients = is_common and not by_model and not sentence.before(_SINGLE, start)  # "on 12 T4 and…"
+    if counted and (match.plural or (stands_alone and not could_be_patients)):
+        return True
+    if is_common:
         return computing and placed + hardware + vouchers + (by_model and not vouchers) >= 2
-    strong = placed + hardware + vouchers
+    strong = (placed or match.plural) + hardware + vouchers
     return strong >= 1 and strong + computing + by_model + (counted and len(name) > 3) >= 2
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from kgbuild.link.passages import lower_case
+from kgbuild.link.passages import any_of, lower_case
 
 _BRAND_WORDS = {
     "NVIDIA": "nvidia nividia navidia nivida nvida nvdia nvidea tesla telsa geforce quadro rtx gtx dgx hgx "
@@ -23,7 +23,10 @@ ACCELERATOR_NOUN = (
     r"(?:gp?gpu|gpu|npu|ipu|(?:ai )?accelerator|graphic(?:s|al)?[ -](?:card|processing unit|processor)"
     r"|video card)"
 )
-DEVICE_NOUN = rf"(?:{ACCELERATOR_NOUN}|cpu|tpu|fpga|card|chip|processor)"
+DEVICE_NOUN = rf"(?:{ACCELERATOR_NOUN}|cpu|tpu|fpga|card|(?:ai |super)?chip|(?:ai )?processor)"
+NODE_NOUN = any_of(
+    "node, machine, server, host, instance, workstation, computer, system, station, pod, slice, vm, box"
+)
 FORM_FACTOR = r"(?:s[xm]{2}[- ]?\d?(?!\d)|pci[- ]?e?|nvlink|dgxs|oam|hbm\de?|tensor[- ]cores?|max-q)"
 
 # Between the parts of a name: nothing, a space, a hyphen, or a trade mark.

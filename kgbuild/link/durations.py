@@ -25,14 +25,18 @@ _HEDGE = any_of(
 _HEDGES = rf"(?:{_HEDGE},? |[~∼≈<>] ?){{0,4}}\(?\Z"
 _TIME_NOUN = (
     r"(?:run-? ?time|(?:training|train|running|tuning|computation|computational|computing|compute|execution"
-    r"|clock|inference|gpu)[ -](?:time|duration|cost|budget))s?\b"
+    r"|clock|inference|gpu)[ -](?:time|hour|duration|cost|budget))s?\b"
 )
 _TAKING = any_of(
-    "took, takes?, taking, taken, last(?:s|ed|ing), requir(?:e[ds]?|ing), need(?:s|ed)?, costs?, costing, "
+    r"t(?:ook|akes?)(?: (?:our|the) (?:model|method|system|algorithm))?, taking, taken, "
+    "last(?:s|ed|ing), requir(?:e[ds]?|ing), need(?:s|ed)?, costs?, costing, "
     r"consum(?:e[ds]?|ing), spen[dt]s?, (?:finish|complet|converg)\w* (?:[\w-]+ ){0,5}?(?:in|within|after)"
 )
 _TAKES_BEFORE = re.compile(rf"\b(?:{_TAKING}|(?:{_TIME_NOUN}|total time)[^;]{{0,90}}?) ?{_HEDGES}")
-_RUNNING = r"(?:train|tun(?:e|ing)|\br[au]n|[gt]pu|\bepochs|\bsteps|\biterations)"
+_RUNNING = any_of(
+    r"train(?!(?:ing)? (?:set|data|corpus|split)), tun(?:e|ing), \br[au]n, [gt]pu, \bepochs, \bsteps, "
+    r"\biterations"
+)
 _RUNS_FOR_BEFORE = re.compile(rf"{_RUNNING}[^;]{{0,120}}?\b(?:for|in|within|durations? of) {_HEDGES}")
 # An aside gives a time after steps or hardware, but the size after a data set's name.
 _ASIDE_BEFORE = re.compile(
@@ -42,21 +46,32 @@ _NEXT_IN_LIST = re.compile(rf"[^;]{{0,70}}?(?:,|\band|\bor|\bto|/|\bvs\.?|\bvers
 
 _HARDWARE = r"[gt]pu|nvidia|[avh]100|[rg]tx"
 _WORK = r"(?:(?:pre-?)?train(?:ing)?|fine-?tun\w+|comput(?:e|ation)|run-? ?time|wall|[gtc]pu)\b"
-_DATA = any_of("data, datasets?, sets?, speech, audio, recordings?, corpus, subset, videos?, clips?, samples")
+_DATA = any_of(
+    "(?:and )?(?:dev|test), data, datasets?, sets?, speech, audio, recordings?, corpus, subset, "
+    "videos?, clips?, samples"
+)
 _WORK_AFTER = re.compile(
-    rf" (?:of |for |to |in )?(?:the |total |model )?{_WORK}(?! {_DATA}\b)"
-    rf"|\)? (?:on|with|using) [^,;]{{0,40}}?(?:{_HARDWARE}|cpu)"
+    rf" (?:of |for |to |in )?(?:the |total |model )?{_WORK}(?!,? {_DATA}\b)"
+    rf"|\)? (?:on|with|using) [^,;]{{0,40}}?(?:{_HARDWARE}|cpu)| (?:per|an|each) epoch"
 )
 _DATA_AFTER = re.compile(
-    rf"\)?[ -](?:(?:worth )?of (?!(?:\w+ )?{_WORK}(?! {_DATA}\b))"
+    rf"\)?[ -](?:(?:worth )?of (?!time\b|(?:\w+ )?{_WORK}(?!,? {_DATA}\b))"
     rf"|(?:(?!on |for |using |with |per |to |in |and )[\w-]+ ){{0,2}}?{_DATA}\b"
     r"|ago|old|long|ahead|later|earlier|prior|before|post|(?:a|per) (?:day|week|speaker))"
 )
-_SIZE_BEFORE = re.compile(r"\b(?:size|length|window|price)s?\b[^,;]{0,40}?(?:of|\(for) \Z")
+_SIZE_BEFORE = re.compile(
+    r"\b(?:(?:size|length|window|price)s?\b[^,;]{0,40}?(?:of|\(for) \Z|per \Z"
+    rf"|(?:sampl|select|collect|reserv)(?:e|ed|ing)? {_HEDGES})"
+)
+# "The GPU time was 30 days", "We put the GPU-days at 30"
+_DEVICE_TIME = re.compile(
+    r"[gt]pu[ -](?:time|(?P<unit>hours|days))(?: (?!\d)[\w-]+){0,5}?(?: is| was| are| were| at| of| to|:) "
+    rf"(?:{_HEDGE} |[~∼≈] ?){{0,2}}(?P<number>{NUMBER})(?P<ends>(?=[.,;)](?!\d)| in total))?"
+)
 _ON_HARDWARE = re.compile(_HARDWARE)
 _COMPUTING = re.compile(
     rf"{_HARDWARE}|cpu|train|tun(?:e|ing)|\bruns?\b|run-?time|experiment|epoch|inference|decod|comput|converge"
-    r"|simulation|\bmodels?\b|evaluat|optimi[sz]"
+    r"|simulation|\bmodels?\b|evaluat|optimi[sz]|algorithm|solver|our method"
 )
 _PEOPLE_OR_BENCH = re.compile(
     r"\b"
@@ -91,7 +106,8 @@ class StatedTime:
 def find_times(document: Document) -> list[StatedTime]:
     """In the order of the text."""
     lower = lower_case(document.text)
-    times = {time.span[0]: time for time in (*_in_columns(lower), *_in_sentences(document, lower))}
+    found = (*_in_columns(lower), *_in_sentences(document, lower), *_after_their_unit(lower))
+    times = {time.span[0]: time for time in found}
     return [_stated_time(document, lower, times[start]) for start in sorted(times)]
 
 
@@ -138,6 +154,17 @@ def _is_computing_time(sentence: Passage, span: Span, in_list: bool) -> bool:
         )
     runs_for = sentence.before(_RUNS_FOR_BEFORE, start, reach=170) or sentence.before(_ASIDE_BEFORE, start)
     return in_list or bool(runs_for or sentence.after(_WORK_AFTER, end))
+
+
+def _after_their_unit(lower: str) -> Iterator[TimeSpan]:
+    for match in _DEVICE_TIME.finditer(lower):
+        start = match.start("number")
+        time = next(find_time_spans(lower[start : start + 40]), None)
+        if time and time.span[0] == 0 and time.hours >= _SHORTEST_HOURS:
+            yield time._replace(span=(start, start + time.span[1]), of_devices=True)
+        elif match["unit"] and match["ends"] is not None:
+            hours = tidy(number_value(match["number"]) * hours_in(match["unit"]))
+            yield TimeSpan(match.span("number"), hours, of_devices=True)
 
 
 def _is_under_heading(lower: str, offset: int) -> bool:

@@ -40,12 +40,15 @@ _DOING = (
     + "(?:s|d|ed)?"
 )
 _OTHERS = _cue(
-    rf"they (?:{_DOING}|{_REPORTING}), {_CITED_AUTHORS} (?:{_DOING}|{_REPORTING}|runs?|needs?|requires?), "
+    rf"(?:they|others) (?:{_DOING}|{_REPORTING}), "
+    rf"{_CITED_AUTHORS} (?:{_DOING}|{_REPORTING}|runs?|need(?:s|ed)?|require[ds]?), "
     rf"\d+\],? ?(?:(?:that|which|who) {_REPORTING}|{_REPORTING} that), "
-    "(?:the|its|their) (?:original )?authors, "
+    rf"(?-i:In) (?:\[\d{{1,3}}\]|(?:\w+ )?{_CITED_AUTHORS}), (?<!we )reported that, "
+    "(?:the|its|their) (?:original )?(?:authors|developers|creators), (?:its|their) (?:model card|report), "
     r"(?:prior|previous|earlier|existing|recent|past|related|concurrent|other|most|many) (?:\w+ )?"
     "(?:works?|stud(?:y|ies)|research|researchers|papers?|approaches|efforts|authors|literature), "
     r"the original (?:[\w-]+ )?(?:paper|work|study|publication|model|setup), originally, reportedly, "
+    "(?:the winning|other|another|rival) (?:team|lab)s?, "
     r"(?!this |the |our )(?-i:[A-Z])[\w-]+ paper, "
     r"their (?:[\w-]+ )?(?:models?|work|paper|experiments?|method|approach|system|setup|training)"
 )
@@ -71,14 +74,16 @@ _WITHOUT = any_of(
 )
 _HAVING = any_of(
     "use[ds]?, using, have, had, need(?:ed)?, require[ds]?, rely, depend, afford, access, employ(?:ed)?, "
-    "obtain, test(?:ed)?, try, tried, support(?:ed)?, adopt(?:ed)?, run, compare"
+    "obtain, test(?:ed)?, try, tried, support(?:ed)?, adopt(?:ed)?, run, train(?:ed)?, fit, compare"
 )
 _FILLER = any_of(
-    r"an?, the, any, using, use, of, on, to, for, with, access, need, relying, requiring, even, \d+, "
-    r"[a-z]+-[a-z]+, larger, newer, expensive, multiple, external, single, (?-i:[A-Z])[\w.-]*,?(?: or)?"
+    r"an?, the, our, any, using, use, of, on, in, into, to, for, with, access, need, relying, requiring, "
+    r"even, \d+, [a-z]+-[a-z]+, it, them, models?, larger, newer, expensive, multiple, external, single, "
+    r"(?-i:[A-Z])[\w.-]*(?:,(?! (?:on|in|with|using|for)\b))?(?: or)?"
 )
 _NEGATED = re.compile(
-    rf"(?:\b{_WITHOUT}|, not|(?:\bnot|n['’]t|\bnever|\bcannot|\bunable to)(?: [\w-]+){{0,3}}? {_HAVING})"
+    rf"(?:\b{_WITHOUT}|, not|(?:\bnot|n['’]t|\bnever|\bcannot|\bunable to)"
+    rf"(?: (?!and )[\w-]+){{0,3}}? {_HAVING})"
     rf"(?: {_FILLER}){{0,6}} \Z",
     re.IGNORECASE,
 )
@@ -90,6 +95,7 @@ _HYPOTHETICAL = _cue(
     "would(?! like| also like), might, (?<!we )could(?! only| not| take| be up), (?-i:may), should, "
     "in (?:the )?future, future (?:work|research|versions?|stud(?:y|ies)), "
     "(?:plan|intend|hope|expect)s? to, hypothetical(?:ly)?, suppose, if (?:one|you|we had|we were), "
+    "had we, we (?:expect|anticipate), will (?:repeat|explore|investigate|extend|scale|try|move|port), "
     "recommend(?:s|ed)?, (?:one|users?|researchers|practitioners) can, "
     "(?:can|will) (?:also|easily|readily|even|fit), equivalent (?:to|of), compatible with, comparable to, "
     r"can be (?:\w+ly )?(?:ported|deployed|integrated|extended|applied|adapted|replaced|combined)"
@@ -152,7 +158,7 @@ def stance_of(document: Document, span: Span) -> Stance:
     if _is_denied(clause) or _is_credited_to_others(clause):
         return "mentioned"
     words = " ".join(clause)
-    by_authors, work_done = bool(_AUTHORS.search(words)), bool(_WORK_DONE.search(words))
+    by_authors, work_done = names_the_authors(clause), bool(_WORK_DONE.search(words))
     if not by_authors and _is_background(clause, document.section_at(span[0]) or "", work_done):
         return "mentioned"
     if work_done or (by_authors and _USE_VERB.search(words)):
@@ -165,6 +171,10 @@ def clause_around(document: Document, span: Span) -> Clause:
     before = document.text[max(start, span[0] - _REACH) : span[0]]
     after = document.text[span[1] : min(end, span[1] + _REACH)]
     return Clause(_CLAUSE_BREAK.split(before)[-1], _CLAUSE_BREAK.split(after)[0])
+
+
+def names_the_authors(clause: Clause) -> bool:
+    return bool(_AUTHORS.search(" ".join(clause)))
 
 
 def _is_denied(clause: Clause) -> bool:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import cycle, groupby, pairwise
 
 from kgbuild import records
 from kgbuild.link.device_sightings import DeviceSighting
 from kgbuild.link.passages import Passage, lower_case
 from kgbuild.link.quantities import COUNT, COUNT_RANGE, TIMES, read_count
 from kgbuild.link.setup_memory import Memory, is_real_size, memory_nearby
-from kgbuild.link.setup_nodes import is_total, multiply_by_nodes
+from kgbuild.link.setup_nodes import is_per_node, is_total, multiply_by_nodes
 from kgbuild.link.setup_phrases import Phrase, read_phrase
 from kgbuild.records import Document, Mention, Span
 
@@ -18,11 +18,20 @@ _REACH = 250
 _MOST_IN_A_SENTENCE = 30  # a longer run of devices is a table, and is read in pieces
 
 _ALTERNATIVE = re.compile(r" ?/ ?|,? \(?or ")
-_LIST_GAP = re.compile(r" ?/ ?|,? \(?(?:and|or) |, ")
+_LIST_GAP = re.compile(r" ?/ ?|(?:,? \(?(?:and|or)|,) (?:an? )?")
 _TWO_SIZES = re.compile(r"\)?,? (?:with|of|having) (\d{1,3}) ?(?:gi?b?)? and (\d{1,3}) ?gi?b?\b")
 _APPOSITION = re.compile(r"[ :(,]{0,3}(?:of |(?:of )?(?:type|model) |i\.e\.,? |namely |all |each |either )?")
 _RESPECTIVELY = re.compile(r"(?:(?!gpu|tpu)[^;]){0,90}?respectively")
+_SECOND_COUNT = re.compile(rf" for(?: (?!{COUNT} )[\w.-]+){{1,5}},? and (?:on )?(?P<count>{COUNT}) for ")
+_USED = r"(?:\w+ ){1,3}us(?:e|ed|es) (?:only |just )?(?:a )?"
+# "…, of which we used one". After another plural, "which" and "them" may mean that.
+_SHARE_USED = re.compile(
+    r"(?:(?![a-z]{3}s\b)[^.;]){0,40}?[,.;] "
+    rf"(?:of which {_USED}(?P<count>{COUNT})|{_USED}(?P<object>{COUNT}) of them\b"
+    rf"|(?:only )?(?P<subject>{COUNT}) of (?:which|them) (?:is|are|was|were) used)"
+)
 _COUNT_AND_BEFORE = re.compile(rf"(?<![\w.=-])(?<!size )(?<!of )(?P<count>{COUNT}) and \Z")
+_ON_BEFORE = re.compile(r"\bon \Z")
 _COUNT_AND_ADJECTIVES = re.compile(
     rf"(?P<count>{COUNT_RANGE})(?: ?{TIMES})?"
     r"(?: (?!(?:on|in|of|with|and|or|for|using|per|to|at|an?|the|node|machine|server|core) )"
@@ -44,8 +53,8 @@ def read_phrases(
             phrases.extend(_read_sentence(document, lower, piece, model_counts))
     model_sizes = _model_spans(mentions, records.MEMORY)
     for phrase, following in pairwise([*phrases, None]):
-        if phrase and not phrase.memory_gb and (phrase.sighting.device or phrase.count_span):
-            _bind_memory_nearby(document, lower, phrase, following, model_sizes)
+        if phrase and (phrase.sighting.device or phrase.count_span):
+            _bind_what_follows(document, lower, phrase, following, model_sizes)
     return phrases
 
 
@@ -62,6 +71,7 @@ def _read_sentence(
         _bind_model_count(sentence, phrase, model_counts)
     phrases = [each for phrase in phrases for each in _split_respectively(sentence, phrase)]
     phrases = _join_plain_nouns(sentence, phrases)
+    phrases = [each for phrase in phrases for each in _with_second_count(sentence, phrase)]
     for first, second in pairwise(phrases):
         _share_in_list(sentence, first, second)
     for phrase in phrases:
@@ -113,8 +123,10 @@ def _join_plain_nouns(sentence: Passage, phrases: list[Phrase]) -> list[Phrase]:
     plain = [phrase for phrase in phrases if not phrase.sighting.device]
     # "a V100 and an A100, with 2 and 4 GPUs respectively"
     is_one_list = len(plain) == len(named) > 1 and len({phrase.span for phrase in plain}) == 1
-    if is_one_list and not any(phrase.count_span for phrase in named):
-        for owner, phrase in zip(named, plain, strict=True):
+    # "a single GPU for each run: a V100 or an A100"
+    is_one_of_them = len(plain) == 1 < len(named) and plain[0].count_span and plain[0].count == (1, 1)
+    if (is_one_list or is_one_of_them) and not any(phrase.count_span for phrase in named):
+        for owner, phrase in zip(named, cycle(plain)):
             owner.absorb(phrase)
         return [phrase for phrase in phrases if phrase.sighting.device]
 
@@ -122,16 +134,16 @@ def _join_plain_nouns(sentence: Passage, phrases: list[Phrase]) -> list[Phrase]:
     for phrase in phrases:
         if not phrase.sighting.device and (found := _owner_of_noun(sentence, phrase, named)):
             found.absorb(phrase)
-        elif phrase.sighting.device or not _is_summary(phrase, named):
+        elif phrase.sighting.device or not _is_summary(sentence, phrase, named):
             kept.append(phrase)
     return kept
 
 
-def _is_summary(plain: Phrase, named: list[Phrase]) -> bool:
-    """As in "3 GPUs: two V100s and one A100", or "one V100 of an 8-GPU server"."""
+def _is_summary(sentence: Passage, plain: Phrase, named: list[Phrase]) -> bool:
+    """As in "3 GPUs: two V100s and one A100", "one V100 of an 8-GPU server" or "16 A100s, 4 GPUs a node"."""
     counts = [phrase.count.most for phrase in named if phrase.count]
     is_sum = len(counts) > 1 and plain.count is not None and plain.count.most == sum(counts)
-    return is_sum or (plain.names_node and bool(counts))
+    return is_sum or (bool(counts) and (plain.names_node or is_per_node(sentence, plain)))
 
 
 def _owner_of_noun(sentence: Passage, plain: Phrase, named: list[Phrase]) -> Phrase | None:
@@ -186,11 +198,14 @@ def _recalls(later: DeviceSighting, earlier: DeviceSighting) -> bool:
 
 
 def _split_respectively(sentence: Passage, phrase: Phrase) -> list[Phrase]:
-    """Read "8 and 32 GPUs, respectively" as two set-ups, not as a range."""
-    if not phrase.count_span or not sentence.after(_RESPECTIVELY, phrase.span[1]):
+    """Read "8 and 32 GPUs, respectively" and "on 8 and 32 GPUs" as two set-ups, not as a range."""
+    if not phrase.count_span:
         return [phrase]
     start, end = phrase.count_span
     earlier = sentence.before(_COUNT_AND_BEFORE, start, reach=25)
+    is_run_on = earlier and sentence.before(_ON_BEFORE, earlier.start())
+    if not (is_run_on or sentence.after(_RESPECTIVELY, phrase.span[1])):
+        return [phrase]
     span = earlier.start() if earlier else start, end
     is_product = read_count(sentence[start, end]) != phrase.count
     if " and " not in sentence[span] or "between" in sentence[span] or is_product:
@@ -200,13 +215,26 @@ def _split_respectively(sentence: Passage, phrase: Phrase) -> list[Phrase]:
     return [replace(phrase, count=read_count(count), marks=[*marks]) for count in counts]
 
 
-def _bind_memory_nearby(
+def _with_second_count(sentence: Passage, phrase: Phrase) -> list[Phrase]:
+    """Read "4 A100s for the base model and 16 for the large one"."""
+    match = sentence.after(_SECOND_COUNT, phrase.span[1])
+    if not match or not phrase.count_span:
+        return [phrase]
+    second = replace(phrase, marks=[mark for mark in phrase.marks if mark != phrase.count_span])
+    second.set_count(match)
+    return [phrase, second]
+
+
+def _bind_what_follows(
     document: Document, lower: str, phrase: Phrase, following: Phrase | None, model_sizes: Sequence[Span]
 ) -> None:
-    """Look on to the end of the next sentence, or to the next named device."""
+    """Look on to the end of the next sentence, or to the next named device, for memory and a share."""
     sentence = Passage.around(document, lower, phrase.span)
     end = _with_neighbours(document, sentence).end
     if following and following.sighting.device:
         end = min(end, following.span[0])
     in_sentence = [span for span in model_sizes if span[0] < sentence.end]
-    phrase.set_memory(memory_nearby(Passage(lower, phrase.span[1], end), phrase.sighting, in_sentence))
+    if not phrase.memory_gb:
+        phrase.set_memory(memory_nearby(Passage(lower, phrase.span[1], end), phrase.sighting, in_sentence))
+    if share := _SHARE_USED.match(lower, phrase.span[1], end):
+        phrase.set_count(share, share.lastgroup or "count")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kgbuild.link.device_sightings import DeviceSighting
 from kgbuild.link.passages import Passage, any_of
-from kgbuild.link.quantities import MEMORY_SIZE, find_memory_sizes, nominal_size, number_value
+from kgbuild.link.quantities import MEMORY_SIZE, find_memory_sizes, nominal_size
 from kgbuild.records import Span
 
 # "16GB or 32GB", "40/80 GB"
@@ -20,7 +20,7 @@ _HEDGE = any_of("an?, about, around, approximately, roughly, nearly, close to, u
 _ABOUT = rf"(?:{_HEDGE} |[~∼≈] ?){{0,2}}"
 _HAVING = any_of(
     "with, having, has, have, had, of, featuring, offering, offers, providing, provides, possessing, "
-    "containing, (?:is |are )?equipped with, comes with"
+    "containing, (?:is |are )?(?:equipped|fitted) with, comes with"
 )
 _OWN_MEMORY = any_of(
     r"v-?ram, gram, hbm\w{0,3}, gddr\w{0,3}, "
@@ -35,12 +35,15 @@ _LINK = re.compile(
     rf"(?P<sizes>{MEMORY_LIST})"
 )
 _OWN_AFTER = re.compile(
-    rf"\)? (?:of )?(?:{_OWN_MEMORY}|(?:memory |ram )?(?:each\b|(?:per|for each|on each) {_UNIT}))"
+    rf"\)? (?:of )?(?:{_OWN_MEMORY}|version|variant|edition"
+    rf"|(?:memory |ram )?(?:each\b|(?:per|for each|on each) {_UNIT}))"
 )
 _OWN_BEFORE = re.compile(
-    rf"(?:{_OWN_MEMORY}(?: size| capacity)?(?: of| is| was|:)?"
-    rf"|\b(?:(?:each|every|the|these|all|both) (?:of the |of these )?{_UNIT}s?"
-    rf"|each(?: one| of them)?) {_HAVING}) {_ABOUT}(?:memory (?:size |capacity )?of {_ABOUT})?\Z"
+    rf"(?:(?:{_OWN_MEMORY}|{_UNIT}['’]s memory|memory (?:per|of each|of the) {_UNIT})"
+    r"(?: size| capacity)?(?: of| is| was|:)?"
+    rf"|\b(?:(?:each|every|the|this|these|all|both) (?:of the |of these )?{_UNIT}s?"
+    rf"|each(?: one)?|(?:each|all|both) of them) {_HAVING}) "
+    rf"{_ABOUT}(?:memory (?:size |capacity )?of {_ABOUT})?\Z"
 )
 _OTHER_AFTER = re.compile(
     r"\)? (?:of |in )?(?:the )?"
@@ -49,12 +52,14 @@ _OTHER_AFTER = re.compile(
         "text, corpus, (?:(?:gpu )?memory|v?ram) (?:in )?total"
     )
 )
+_PRONOUN_BEFORE = re.compile(rf"\b(?:it|they|these|both)(?: all| each)? {_HAVING} {_ABOUT}\Z")
+_CPU = re.compile(r"cpu|xeon|epyc|ryzen")
 _RAM_AFTER = re.compile(r" (?:of )?ram\b")
 _USAGE = re.compile(
     r"\b"
     + any_of(
-        "occup, consum, requir, peak, usage, need, exceed, less than, more than, at least, fit, under, "
-        "within, took, take, reduc, total, limit"
+        "occup, consum, requir, peak, usage, need, exceed, less than, more than, at least, fit(?!ted), "
+        "under, within, took, take, reduc, total, limit"
     )
 )
 
@@ -66,7 +71,7 @@ class Memory(NamedTuple):
 
 def memory_beside(passage: Passage, span: Span, sighting: DeviceSighting) -> Memory | None:
     """The memory in a MEMORY_LIST that touches the name. It stands even if no such card exists."""
-    sizes = tuple(number_value(number) for number in re.findall(r"\d+(?:\.\d+)?", passage[span]))
+    sizes = tuple(map(_gigabytes, re.findall(rf"{MEMORY_SIZE}|\d+", passage[span])))
     if len(sizes) > 1 and not all(is_real_size(size, sighting) for size in sizes):
         # In "batch size 8 and 40GB A100s" or "A100 40GB, 256GB RAM", only the nearer size is the card's.
         size = list(find_memory_sizes(passage[span]))[-1 if span[0] < sighting.span[0] else 0]
@@ -74,6 +79,11 @@ def memory_beside(passage: Passage, span: Span, sighting: DeviceSighting) -> Mem
     is_system_ram = passage.after(_RAM_AFTER, span[1]) and sizes[0] > _ROUNDING * _largest_size(sighting)
     is_other = is_system_ram or passage.after(_OTHER_AFTER, span[1]) or sighting.kind == "cpu"
     return None if is_other or not 0 < sizes[0] <= 3 * _largest_size(sighting) else Memory(sizes, span)
+
+
+def _gigabytes(size: str) -> float:
+    """In "40/80 GB", the first size has no unit of its own."""
+    return int(size) if size.isdigit() else next(find_memory_sizes(size)).gigabytes
 
 
 def memory_after(passage: Passage, offset: int, sighting: DeviceSighting, count: int) -> Memory | None:
@@ -88,7 +98,7 @@ def memory_after(passage: Passage, offset: int, sighting: DeviceSighting, count:
     if passage.after(_OWN_AFTER, memory.span[1]) or re.match(_OWN_MEMORY, label):
         return memory
     if link["listed"]:  # "an RTX 3090 and 64 GB of memory" describes a machine
-        is_ram = passage.after(_RAM_AFTER, memory.span[1]) or "ram" in label
+        is_ram = "ram" in label or _may_be_the_machines(passage, memory.span)
         return memory if is_real_size(size, sighting) and not is_ram else None
     return memory if size <= max(_ROUNDING * largest, _SMALLEST_MACHINE_GB - 1) else None
 
@@ -101,12 +111,20 @@ def memory_nearby(passage: Passage, sighting: DeviceSighting, model_spans: Seque
             continue
         is_own = bool(passage.after(_OWN_AFTER, end) or passage.before(_OWN_BEFORE, start))
         by_model = any(left <= start < right for left, right in model_spans)
+        is_hinted = by_model or bool(passage.before(_PRONOUN_BEFORE, start))
         if _real_sizes(sighting):
-            is_vouched = is_own or (by_model and not passage.after(_RAM_AFTER, end))
+            is_vouched = is_own or (is_hinted and not _may_be_the_machines(passage, (start, end)))
             is_own = is_vouched and is_real_size(size.gigabytes, sighting)
         if is_own and size.gigabytes and sighting.kind != "cpu":
             return Memory((size.gigabytes,), (start, end))
     return None
+
+
+def _may_be_the_machines(passage: Passage, span: Span) -> bool:
+    """Whether it is called RAM, or listed after a CPU, which may stand before the passage."""
+    return bool(
+        passage.after(_RAM_AFTER, span[1]) or _CPU.search(passage.lower, max(0, span[0] - 60), span[0])
+    )
 
 
 def is_real_size(size_gb: float, sighting: DeviceSighting) -> bool:

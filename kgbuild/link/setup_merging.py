@@ -7,32 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from kgbuild.link.devices import Device
-from kgbuild.link.passages import any_of
 from kgbuild.link.quantities import Count, nominal_size
-from kgbuild.link.roles import clause_around, stance_of
 from kgbuild.link.setup_phrases import Phrase
+from kgbuild.link.setup_roles import stance_on
 from kgbuild.records import DeviceKind, Document, Role
 
 _NEARBY_SENTENCES = 4
-
-_WORK = re.compile(
-    r"train|tun(?:e|ing)|\br[au]n|experiment|comput|conduct|implement|perform(?:ed)?\b|inference|evaluat"
-    r"|t(?:ook|akes?)\b|\bus(?:ed?|ing)\b",
-    re.IGNORECASE,
-)
-_BY_MEANS_OF = any_of(
-    r"on, using, use[ds]?, use of, with, across, over, utili[sz]\w+, employ\w*, via, has, had, have, by, "
-    "into, requires?"
-)
-_DETERMINER = any_of(
-    "an?, the, only, just, same, our, one, multiple, several, both, up to, a total of, cpus? and, cluster of"
-)
-_RAN_ON = re.compile(rf"\b{_BY_MEANS_OF}(?: {_DETERMINER}){{0,3}} \(?\Z", re.IGNORECASE)
-_GRANTED = re.compile(r"supported (?:with|by)|provid(?:ed|ing)|access to|donat", re.IGNORECASE)
-_PER_DEVICE = re.compile(r"batch[^.;]{0,50}\b(?:per|each)[ -]\Z", re.IGNORECASE)
-_NOT_THE_DEVICE = re.compile(
-    r"-[a-z]| (?:memor|ram|util|usage|time|kernel|implementation|architecture|research)", re.IGNORECASE
-)
 
 
 @dataclass(slots=True)
@@ -73,11 +53,8 @@ def distinct_setups(document: Document, phrases: Sequence[Phrase]) -> list[Draft
 
 def _drafts(document: Document, phrase: Phrase) -> Iterator[Draft]:
     sighting = phrase.sighting
-    stance = stance_of(document, (phrase.span[0], sighting.span[1]))
+    stance = stance_on(document, phrase)
     is_used = stance != "mentioned"
-    # Papers speak of "GPUs" and "TPUs" in general, so these need more than the absence of doubt.
-    if is_used and (sighting.device is None or sighting.device.id == "google-tpu"):
-        is_used = _says_it_ran(document, phrase, by_authors=stance == "used")
     if not is_used and sighting.device is None:
         return
     for memory_gb in phrase.memory_gb or (None,):
@@ -92,21 +69,6 @@ def _drafts(document: Document, phrase: Phrase) -> Iterator[Draft]:
             sentence=document.sentence_index(sighting.span[0]),
             is_stated_use=stance == "used",
         )
-
-
-def _says_it_ran(document: Document, phrase: Phrase, by_authors: bool) -> bool:
-    before, after = clause_around(document, phrase.span)
-    lead = before[-70:]
-    if phrase.names_time:
-        return bool(re.search(r"\d[kK]? ?\Z", lead))
-    if _NOT_THE_DEVICE.match(after):
-        return False
-    if _PER_DEVICE.search(lead) or (phrase.sighting.device and _GRANTED.search(lead)):
-        return True
-    ran_on = bool(_RAN_ON.search(lead))
-    if phrase.count_span or phrase.sighting.device:
-        return by_authors or (ran_on and bool(phrase.count_span and _WORK.search(before + after)))
-    return by_authors and ran_on
 
 
 def _with_names(drafts: list[Draft]) -> Iterator[Draft]:
@@ -145,18 +107,14 @@ def _name_giver(draft: Draft, candidates: list[Draft]) -> Draft | None:
     """The draft whose device this one must mean. Where it could mean two, there is none."""
     same_count = [other for other in candidates if draft.count and other.count == draft.count]
     near = [other for other in candidates if abs(other.sentence - draft.sentence) <= _NEARBY_SENTENCES]
-    for group in (same_count, near, candidates if draft.device else []):
+    beside = [other for other in near if other.sentence == draft.sentence]
+    for group in (same_count, beside, near, candidates if draft.device else []):
         if len({other.device for other in group}) != 1:
             continue
         source = min(group, key=lambda other: abs(other.sentence - draft.sentence))
         # After "8 V100s", "a single GPU" in another sentence may well be another machine.
         is_counted = any(other.count for other in candidates if other.device == source.device)
-        if (
-            group is same_count
-            or draft.device
-            or not (draft.count and is_counted)
-            or source.sentence == draft.sentence
-        ):
+        if group is not near or draft.device or not (draft.count and is_counted):
             return source
     return None
 

@@ -5,14 +5,12 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kgbuild.link.device_names import BRAND, DEVICE_NOUN, FORM_FACTOR
+from kgbuild.link.device_names import BRAND, DEVICE_NOUN, FORM_FACTOR, NODE_NOUN
 from kgbuild.link.device_sightings import DeviceSighting
 from kgbuild.link.passages import Match, Passage, any_of
 from kgbuild.link.quantities import COUNT, COUNT_RANGE, TIMES, Count, number_value, read_count
 from kgbuild.link.setup_memory import MEMORY_LIST, Memory, is_real_size, memory_after, memory_beside
 from kgbuild.records import Span
-
-NODE_NOUN = any_of("node, machine, server, host, instance, workstation, system, station, pod, slice, vm, box")
 
 _MOST_WORDS = 8  # on each side of a name
 _TIME_UNIT = any_of("hour, hr, day, week, month, year, minute") + r"s?\b"
@@ -21,12 +19,14 @@ _CLOCK_RATE = r"\d{1,2}(?:\.\d{1,2})? ?ghz"
 _ADJECTIVE = any_of(
     "such, dedicated, identical, standard, parallel, separate, distributed, local, shared, additional, "
     "powerful, commercial, commodity, physical, connected, preemptible, laptop, desktop, "
-    "high[ -]end, high[ -]performance, "
+    "older, newer, rented, available, high end, high performance, "
+    "[a-z]+-(?:[a-z]+ed|end|performance|memory|generation), "
     "(?:consumer|server|enterprise|data ?center)(?:[ -]grade|[ -]level|[ -]class)?, kaggle, colab, google, "
     "cloud, asus, gigabyte, msi, evga, (?:piece|card|unit|chip|gpu|instance)s? of(?: type)?"
 )
 _WORD_BEFORE = re.compile(
     rf"(?:(?P<memory>{MEMORY_LIST})\)?(?: (?:of )?(?:v?ram|memory))?"
+    r"(?: (?:version|variant|edition)s? of(?: the)?)?"
     rf"|(?P<cores>{COUNT})[ -]?(?:core|chip)s?(?: of)?"
     r"|nvidia \([^()]{1,45}\)"  # journals ask for the maker's address
     rf"|\b(?:{_ADJECTIVE}|{BRAND}|{FORM_FACTOR}|{_CLOCK_RATE}))[ _(-]{{0,2}}\Z"
@@ -49,12 +49,13 @@ _COUNTS_BEFORE = (
     ),  # 2 of the 8
     _PRODUCT_BEFORE,
     re.compile(rf"(?P<count>{COUNT_RANGE})(?: ?{TIMES})?[ -]?\(?\Z"),
-    re.compile(rf"(?P<count>{COUNT})(?: \(\d{{1,4}}\))?(?: ?{TIMES})?[ -]?\(?\Z"),  # eight (8)
+    re.compile(rf"(?P<count>{COUNT})(?: \(\d{{1,4}}\))?(?: ?{TIMES}|-way)?[ -]?\(?\Z"),  # eight (8)
 )
 _COUNT_AFTER = re.compile(
     rf"\)?[ (]{{0,2}}{TIMES} ?(?P<count>{COUNT})(?![a-z]| ?gi?b| {_TIME_UNIT})"
-    rf"| ?\((?P<bracketed>{COUNT})(?: ?{TIMES}| cards| units)\)"
-    rf"|, (?P<listed>{COUNT}) cards\b"
+    rf"| ?\((?:n ?= ?(?P<sample>{COUNT})|(?P<bracketed>{COUNT}) ?{TIMES})\)"
+    rf"|(?:,| ?\() ?(?P<listed>{COUNT}) "
+    r"(?:cards|units|of them|in total|in all|per (?:job|run|model|experiment))\b"
 )
 _NUMBER_OF_BEFORE = re.compile(r"(?:\bnumber of|\bno\. of|# ?(?:of)?) ?\Z")
 _NUMBER_OF_AFTER = re.compile(rf"(?: used)?(?: is| was| ?[:=|])?(?: set to)? (?P<count>{COUNT})(?! \|? ?\d)")
@@ -62,10 +63,13 @@ _LABEL = any_of(
     r"tables?, fig(?:ure)?s?\.?, sections?, appendix, stage, phase, version, cuda, ubuntu, windows, python, "
     "size, length, seed"
 )
-# A number that belongs to what stands before it: a label, a setting, a table's other cells, or a name.
-_TAKES_A_NUMBER = re.compile(rf"(?:\b{_LABEL}(?: of| is| to)? |= ?|\d |[a-z]-|\b[a-z]\.|(?<!\bo)[a-wyz])\Z")
+# A number that belongs to what stands before it: a label, a setting or a name.
+_TAKES_A_NUMBER = re.compile(rf"(?:\b{_LABEL}(?: of| is| to)? |= ?|[a-z]\d?-|\b[a-z]\.|(?<!\bo)[a-wyz])\Z")
+_CELL_BEFORE = re.compile(r"\d \Z")
 _YEAR = re.compile(r"20(?:0[1-9]|[1-3]\d)")
-_ARTICLE_BEFORE = re.compile(r"\b(?:(?P<generic>of|than|as|like|for|to) )?(?P<article>an?|the) \Z")
+_ARTICLE_BEFORE = re.compile(
+    r"\b(?:(?P<generic>of|than|as|like|for|to|each is|each was) )?(?P<article>an?|the) \Z"
+)
 # A later noun that owns the article or the count: "a V100 environment", "three GPU types".
 _HEAD_NOUN_AFTER = re.compile(
     r"-[a-z]{2}| "
@@ -137,7 +141,7 @@ def read_phrase(passage: Passage, sighting: DeviceSighting) -> Phrase:
         return phrase
 
     node = passage.after(_NODE_AFTER, phrase.span[1])
-    phrase.names_node = bool(node) or ("dgx" in passage[sighting.span] and not phrase.has_noun)
+    phrase.names_node = bool(node) or (_is_dgx(passage, phrase) and not phrase.has_noun)
     if phrase.count is None and not passage.after(_HEAD_NOUN_AFTER, phrase.span[1]):
         _read_count_before(passage, phrase)
     if phrase.names_node and not sighting.slice_cores:
@@ -149,6 +153,12 @@ def read_phrase(passage: Passage, sighting: DeviceSighting) -> Phrase:
         _read_tpu_size(passage, phrase, end)
     phrase.set_memory(memory_after(passage, end, sighting, phrase.count.most if phrase.count else 1))
     return phrase
+
+
+def _is_dgx(passage: Passage, phrase: Phrase) -> bool:
+    """Whether a count before the name is one of DGX systems, unlike that of "an 8-GPU DGX A100"."""
+    name = passage[phrase.sighting.span]
+    return "dgx" in name and not name.startswith("gpu")
 
 
 def _read_words_before(passage: Passage, phrase: Phrase) -> None:
@@ -184,12 +194,12 @@ def _read_words_after(passage: Passage, phrase: Phrase) -> None:
 def _read_count_before(passage: Passage, phrase: Phrase) -> None:
     for pattern in _COUNTS_BEFORE:
         match = passage.before(pattern, phrase.span[0])
-        if match and _is_free_number(passage, match):
+        if match and _is_free_number(passage, match, phrase):
             phrase.set_count(match)
             phrase.count = _product(match["count"]) if pattern is _PRODUCT_BEFORE else phrase.count
             phrase.span = match.start(), phrase.span[1]
             return
-    article = passage.before(_ARTICLE_BEFORE, phrase.span[0], reach=10)
+    article = passage.before(_ARTICLE_BEFORE, phrase.span[0], reach=15)
     if not article or phrase.is_plural or phrase.names_node:
         return
     if article["article"] == "the":
@@ -209,9 +219,13 @@ def _read_count_after(passage: Passage, phrase: Phrase) -> None:
         phrase.span = start, match.end()
 
 
-def _is_free_number(passage: Passage, match: Match) -> bool:
+def _is_free_number(passage: Passage, match: Match, phrase: Phrase) -> bool:
+    if not match["count"][0].isdigit():
+        return True
+    is_cell = passage.before(_CELL_BEFORE, match.start()) and not passage.after(_GLUE, match.end("count"))
+    has_aside = match[0].endswith("(") and not phrase.has_noun  # "in Study 3 (RTX 4060)"
     is_taken = _YEAR.fullmatch(match["count"]) or passage.before(_TAKES_A_NUMBER, match.start(), reach=16)
-    return not (match["count"][0].isdigit() and is_taken)
+    return not (is_cell or has_aside or is_taken)
 
 
 def _read_nodes(passage: Passage, phrase: Phrase, is_one_node: bool) -> None:
@@ -224,7 +238,7 @@ def _read_nodes(passage: Passage, phrase: Phrase, is_one_node: bool) -> None:
         return
     is_glued = passage.after(_GLUE, phrase.count_span[1])
     counts_devices = is_glued or (is_one_node and (phrase.count.most > 1 or phrase.has_noun))
-    if not counts_devices or "dgx" in passage[phrase.sighting.span]:
+    if not counts_devices or _is_dgx(passage, phrase):
         phrase.nodes, phrase.count, phrase.count_span = phrase.count, None, None
 
 

@@ -10,10 +10,11 @@ from kgbuild.link.devices import DeviceCatalogue
 from kgbuild.link.durations import StatedTime, find_times
 from kgbuild.link.purposes import purpose_of
 from kgbuild.link.quantities import tidy
+from kgbuild.link.roles import clause_around, names_the_authors
 from kgbuild.link.setup_binding import read_phrases
 from kgbuild.link.setup_merging import Draft, distinct_setups
 from kgbuild.link.setup_phrases import Phrase
-from kgbuild.records import Document, Duration, Evidence, Mention, Setup
+from kgbuild.records import Document, Duration, Evidence, Mention, Role, Setup
 
 _TIME_ON_DEVICE = re.compile(r"[^,;\d]{0,25}\b(?:on|with|using) (?:an? |the )?")
 _DEVICE_FOR_TIME = re.compile(r" (?:for|in) (?:about |around |approximately )?")
@@ -27,13 +28,29 @@ def link_hardware(
         return (), ()
     sightings = find_device_sightings(document, mentions, devices)
     drafts = distinct_setups(document, read_phrases(document, sightings, mentions))
-    times = find_times(document)
+    times = _with_roles_of_hardware(document, find_times(document), drafts)
     owners = _owners(document, times, drafts)
     setups = tuple(
         _setup(document, draft, [time for time, owner in zip(times, owners, strict=True) if owner == index])
         for index, draft in enumerate(drafts)
     )
     return setups, tuple(_duration(document, time, owner) for time, owner in zip(times, owners, strict=True))
+
+
+def _with_roles_of_hardware(
+    document: Document, times: list[StatedTime], drafts: list[Draft]
+) -> list[StatedTime]:
+    """A time beside others' hardware is theirs too, unless its clause speaks of the authors."""
+    roles: dict[int, set[Role]] = defaultdict(set)
+    for draft in drafts:
+        for phrase in draft.phrases:
+            roles[document.sentence_index(phrase.span[0])].add(draft.role)
+
+    def is_theirs(time: StatedTime) -> bool:
+        is_beside = roles[document.sentence_index(time.span[0])] == {"mentioned"}
+        return is_beside and not names_the_authors(clause_around(document, time.span))
+
+    return [replace(time, role="mentioned") if is_theirs(time) else time for time in times]
 
 
 def _owners(document: Document, times: list[StatedTime], drafts: list[Draft]) -> list[int | None]:

@@ -14,14 +14,17 @@ _HOURS_BY_INITIAL = {"s": 1 / 3600, "m": 1 / 60, "h": 1, "d": 24, "w": 7 * 24, "
 _HOURS_IN_MONTH = 30 * 24
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 
-_UNIT = re.compile(r"(?:hours?|hrs?|days?|weeks?|months?|years?|min(?:ute)?s?|seconds|h(?<=[\d ]h))\b")
+_UNIT = re.compile(
+    r"(?:hours?|hrs?|days?|weeks?|months?|years?|min(?:ute)?s?|seconds|h(?<=[\d ]h))\b|h(?<=\dh)(?=\d\dm)"
+)
 _DEVICE = any_of(
     r"(?:nvidia |tesla )?(?:rtx ?|[a-z]|mi|gh)\d{2,4}x?, [gtcn]pu(?:[ -]?v\d\w?)?, core, chip, device, "
     "accelerator"
 )
 _AMOUNT_BEFORE = re.compile(
     rf"(?:(?P<range>{NUMBER}(?: ?[-–~∼] ?| to | or )|between {NUMBER} and )?"
-    rf"(?P<number>{NUMBER})(?P<and_half> and a half)?(?: ?(?P<scale>{'|'.join(_SCALES)})(?=[ -]))?\+?"
+    rf"(?P<number>{NUMBER})(?::(?P<sixtieths>[0-5]\d))?(?P<and_half> and a half)?"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})(?=[ -]))?\+?"
     r"|\b(?P<half>half )?an?(?= ))"
     r"(?: (?:more|extra|additional|full|calendar|wall[ -]clock))?"
     rf"(?:(?P<device>(?:[ -]{_DEVICE}|[gtc]pu){{1,3}})[ ·×*-]?| ?)\Z"
@@ -66,7 +69,8 @@ def _is_amount(amount: Match, unit: str) -> bool:
 
 def _value(amount: Match) -> float:
     value = number_value(amount["number"]) if amount["number"] else 0.5 if amount["half"] else 1
-    return (value + 0.5 * bool(amount["and_half"])) * _SCALES.get(amount["scale"], 1)
+    fraction = 0.5 if amount["and_half"] else int(amount["sixtieths"] or 0) / 60
+    return (value + fraction) * _SCALES.get(amount["scale"], 1)
 
 
 def _with_smaller_parts(lower: str, value: float, unit: Match) -> tuple[float, int]:

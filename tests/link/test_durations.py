@@ -22,6 +22,16 @@ TIMES = {
     ],
     "Model | BLEU | Training time (min)\n\nSmall | 21.3 | 45\n\nTable 1: Costs.": [(0.75, "wall")],
     "The project needed 300 hours of GPU time.": [(300, "device")],
+    "Each experiment took 1:30 hours.": [(1.5, "wall")],
+    "Training took 1h30min.": [(1.5, "wall")],
+    "It took our method 20 hours to verify the set.": [(20, "wall")],
+    "We saw about 6 minutes per epoch.": [(0.1, "wall")],
+    "We put the GPU-days at around 30 days.": [(720, "device")],
+    "The total number of GPU hours is about 300.": [(300, "device")],
+    "The price is $2 per 1 GPU hour.": [],
+    "We sample about 200 hours for training.": [],
+    "The corpus has 22 hours of train and test data.": [],
+    "The training set has a total duration of 600 hours.": [],
     "The encoder was trained on 680k hours with A100s.": [],
     "We train on 960 hours of speech.": [],
     "We trained the model on LibriSpeech (960 hours).": [],
@@ -67,6 +77,11 @@ def test_a_time_points_to_its_own_setup_and_has_its_role():
         ("mentioned", "NVIDIA V100"),
         ("used", "NVIDIA A40"),
     ]
+
+
+def test_a_time_beside_anothers_hardware_is_theirs():
+    _, durations = link("Foonet took 21 days on 2048 A100 GPUs, whereas our training took 3 hours.")
+    assert [duration.role for duration in durations] == ["mentioned", "used"]
 
 
 def test_a_time_with_two_possible_setups_has_none():

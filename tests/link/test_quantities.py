@@ -9,6 +9,8 @@ from kgbuild.link.quantities import find_memory_sizes, nominal_size, read_count
         ("1,024", (1024, 1024)),
         ("Sixty-four", (64, 64)),
         ("seventeen", (17, 17)),
+        ("two dozen", (24, 24)),
+        ("one thousand", (1000, 1000)),
         ("a single", (1, 1)),
         ("between two and 8", (2, 8)),
         ("1.5", None),

@@ -20,6 +20,7 @@ USED = [
     "Instead of a custom loop, we rely on *Accelerate*.",
     "Although TensorFlow would also do, our code uses *PyTorch*.",
     "We could only train for a day on *Colab*.",
+    "We trained without dropout or BPE, using *Marian*.",
     "Like most studies, we compute scores with *SacreBLEU*.",
     "*Stanza* is a parser that we use for all languages.",
     "No images were excluded, and all were registered using *ANTs*.",

@@ -30,7 +30,6 @@ COUNTS = {
     "We trained on 8 GPUs (NVIDIA V100, 32GB).": "8×V100:32",
     "We trained on 4 GPUs of type Tesla K80.": "4×K80",
     "We trained on 4 dedicated consumer-grade RTX 3080 cards.": "4×RTX 3080",
-    "We trained on [[4]] liquid-cooled {{H100 GPUs}}.": "4×H100",
     "We trained on the NVIDIA Titan V GPU.": "1×Titan V",
     "We trained on Tesla P100 GPU.": "P100",
     "We trained on an A100 cluster.": "A100",
@@ -56,6 +55,30 @@ COUNTS = {
     "We bought a 2017 Titan Xp card for our experiments.": "Titan Xp",
     "Our project consumed 5,000 V100 GPU-hours.": "V100",
     "Our model is 3x faster on an A100.": "1×A100",
+    "We used Tesla V100 GPUs (n = 4).": "4×V100",
+    "We used NVIDIA A100 GPUs, eight in total.": "8×A100",
+    "We ran on A40 GPUs (two per job).": "2×A40",
+    "We trained on half a dozen A40s.": "6×A40",
+    "We pre-trained on 16K H100 GPUs.": "16000×H100",
+    "We pre-trained on 2 048 H800 GPUs.": "2048×H800",
+    "We trained on both of our RTX 3090s.": "2×RTX 3090",
+    "We trained on a 4-way V100 server.": "4×V100",
+    "We trained on a quad-A6000 workstation.": "4×RTX A6000",
+    "We trained on 4 water-cooled H100 GPUs.": "4×H100",
+    "We trained on [[4]] spare {{H100 GPUs}}.": "4×H100",
+    "We used a single T4.": "1×T4",
+    "We had one L4 and two T4s.": "1×L4; 2×T4",
+    "We trained on a couple of V100s.": "V100",
+    "Our server has eight A100 GPUs, of which we used one.": "1×A100",
+    "The node has four V100 GPUs, but we only used two of them.": "2×V100",
+    "We used NVIDIA L40S GPUs. Each run used four of them.": "4×L40S",
+    "We trained on 8 A100 GPUs. Of the five corpora, we use two of them.": "8×A100",
+    "We trained on 4 A100 GPUs for the base model and 16 for the large one.": "4×A100; 16×A100",
+    "We trained on 4 A100 GPUs for 10 epochs on CIFAR and 20 for ImageNet.": "4×A100",
+    "The teacher and the student were trained on eight and two V100 GPUs.": "8×V100; 2×V100",
+    "Each run had a single GPU: an RTX 3090 for the probes and A100 for the rest.": "1×RTX 3090; 1×A100",
+    "It kept up in our Study 3 (RTX 4060).": "RTX 4060",
+    "We timed it on a server with E5-2690 Intel Xeon CPUs.": "Intel Xeon",
 }
 NODES = {
     "We trained on 4 nodes of 8 A100s.": "32×A100",
@@ -85,6 +108,13 @@ NODES = {
     "We trained on a 64 core machine with 2 A40 GPUs.": "2×A40",
     "The graph has 500 nodes and we trained on 2 V100 GPUs.": "2×V100",
     "For graphs with 500 nodes, we trained with 2 V100 GPUs.": "2×V100",
+    "We used 4 H100 GPUs on each of 16 nodes.": "64×H100",
+    "We trained on 16 8xA100 nodes.": "128×A100",
+    "We trained on 12 servers, each of which holds 8 A800 GPUs.": "96×A800",
+    "We trained on 16 A100 GPUs, with 4 GPUs per node.": "16×A100",
+    "We used an 8-GPU DGX A100.": "8×A100",
+    "Our cluster has 100 nodes, each with 4 A100 GPUs. We trained on two nodes.": "8×A100",
+    "We pre-trained on 8 nodes, each with 4 A100 GPUs. We tuned on one node.": "32×A100",
 }
 MEMORY = {
     "We used 4 V100 GPUs, each with 32 GB of memory.": "4×V100:32",
@@ -112,6 +142,17 @@ MEMORY = {
     "We trained on {{A100 GPUs}} from our cluster, the <<80GB>> variant.": "A100:80",
     "We trained on a single GPU with 24GB of memory.": "1×GPU:24",
     "We used an Intel Xeon Gold 6248 CPU with 64GB of memory.": "1×Intel Xeon Gold 6248",
+    "We used one V100 with 32510MiB of memory.": "1×V100:32",
+    "We used a Tesla T4 (15,360 MB).": "1×T4:15",
+    "We used an A100 and a V100 with 80 GB and 32 GB of memory, respectively.": "1×A100:80; 1×V100:32",
+    "We used an instance with 4 vCPUs, one V100 GPU, and <<16 GB>> of memory.": "1×V100",
+    "We trained on the 80GB version of the A100.": "A100:80",
+    "We trained on two V100s. These were the 32 GB version.": "2×V100:32",
+    "We trained on 4 A100 GPUs. All of them have 40GB memory.": "4×A100:40",
+    "We trained on one A100. It has 80 GB of memory.": "1×A100:80",
+    "We trained on a server with one V100. It has 32 GB of RAM.": "1×V100",
+    "We trained on two A100s. Memory per GPU was 40 GB.": "2×A100:40",
+    "We used eight V100s. Each of these accelerators is fitted with 32GB of HBM2.": "8×V100:32",
 }
 TPUS_AND_CPUS = {
     "We trained on a TPUv4-128.": "128×Google TPU v4",
@@ -139,6 +180,8 @@ REPEATS = {
     "All runs used RTX 3090 cards. We train on 4 GPUs and tune on one GPU.": "4×RTX 3090; 1×RTX 3090",
     "We used V100 and A100 cards. We trained on 4 GPUs.": "V100; A100; 4×GPU",
     "We trained on 8 H100s. The baseline was also trained on a GPU.": "8×H100",
+    "We use 8 GPUs for training. Each is an NVIDIA V100 with 32 GB.": "8×V100:32",
+    "We tested on a T4 GPU. We trained on A100 cards, using 8 GPUs or else 4 GPUs.": "1×T4; 8×A100; 4×A100",
 }
 UNNAMED = {
     "All models were trained on a single GPU.": "1×GPU",
@@ -148,6 +191,7 @@ UNNAMED = {
     "Large models need many GPUs, and GPU memory is scarce.": "",
     "Our method runs without a GPU.": "",
     "We compare three GPU types in the survey.": "",
+    "A GPU was used to speed up training.": "1×GPU",
 }
 NO_DEVICES = [
     "By inequality {{A10}} and assumption {{A2}}, the training loss of our model is bounded.",
@@ -165,6 +209,10 @@ NO_DEVICES = [
     "Each node has 8 {{NVIDIA Mellanox 400 Gbps}} adapters and an {{Intel RealSense D435}} camera.",
     "We used {{NVIDIA Apex}} with {{NVIDIA driver 440.64}}.",
     "We report the M2 score of our model, and use L2 regularisation in training.",
+    "We ran the experiment on the {{A10}} highway.",
+    "Distances were computed using the {{K80}} model.",
+    "We trained our model on the {{M40}} and {{M60}} subsets.",
+    "We trained the model on 40 {{T4}} lesions.",
 ]
 OTHERS = {
     "Lee et al. (2021) trained their model on 256 TPU v3 chips, whereas we use 4 A40 GPUs.": "4×A40",
@@ -183,7 +231,42 @@ OTHERS = {
     "The model of Park et al. (2022) was retrained by us on two A100 GPUs.": "2×A100",
     "Llama was pre-trained on 2,048 A100 GPUs (Touvron et al., 2023). We tune it on one H100.": "1×H100",
     "GPT-3 reportedly required 10,000 V100 GPUs. Our model needs two A40s.": "2×A40",
+    "Foonet was trained on 1024 V100 GPUs. We use four T4s.": "4×T4",
+    "We introduce Foonet. Foonet was trained on 1024 V100 GPUs.": "1024×V100",
+    "Foonet was trained on 4 V100 GPUs. We timed it on one A40.": "4×V100; 1×A40",
+    "Foonet was trained on 4 V100 GPUs. In contrast, we use one A40.": "1×A40",
+    "Baselines were trained on 64 A100 GPUs.": "64×A100",
+    "Pre-training used 512 A100 GPUs.": "512×A100",
+    "While Foonet used 8 TPU v4 chips, we trained on one A100.": "1×A100",
+    "Foonet was trained on thousands of V100 GPUs.": "",
+    "Training Foonet required 384 A100 GPUs for months.": "",
+    "The competing method needs eight A100s, whereas ours runs on one RTX 3090.": "1×RTX 3090",
+    "Prior systems relied on 64 TPU v3 cores.": "",
+    "The encoder was pre-trained on 16 V100 GPUs by Ames et al.": "",
+    "The encoder was trained on 16 V100 GPUs with a loss by Ames et al.": "16×V100",
+    "In [7], the network was trained on four Titan X GPUs.": "",
+    "According to its model card, the checkpoint was trained on 8 A100s.": "",
+    "Others have used 8 V100 GPUs for this task.": "",
+    "Zhang and Li (2022) needed 16 A100s.": "",
 }
+NOT_RUN_ON = [
+    "With 64 H100s, training would finish in a day.",
+    "A single RTX 3090 should be enough to reproduce our results.",
+    "Had we used an H100, training would have been faster.",
+    "We expect similar results on an H100 GPU.",
+    "We will repeat the study on A100 GPUs.",
+    "We leave experiments on H100 GPUs to future work.",
+    "We estimate that full training needs 512 A100s.",
+    "H100 GPUs were too expensive for us.",
+    "We did not train on TPUs.",
+    "Our model does not fit on a 16 GB V100.",
+    "We were unable to run the model on a Tesla T4.",
+    "The NVIDIA A100 has a peak throughput of 312 TFLOPS.",
+    "Our method is designed for devices like the Jetson Nano.",
+    "The model is small enough to be served from one T4 GPU.",
+    "Users with an RTX 3060 can run the demo.",
+    "It is common to train such models on 64 A100s.",
+]
 MADE_UP = {
     "We trained on four {{Zorblax Q9}} accelerators.": "4×Zorblax Q9",
     "We trained on 2 {{NVIDIA Tesla Z900 GPUs}} with 64GB of memory.": "2×Z900:64",
@@ -206,6 +289,11 @@ def test_setups(text, expected):
 @pytest.mark.parametrize("text", NO_DEVICES)
 def test_lookalikes_are_not_even_mentioned(text):
     assert link(text)[0] == ()
+
+
+@pytest.mark.parametrize("text", NOT_RUN_ON)
+def test_a_device_that_nobody_ran_on_is_only_mentioned(text):
+    assert [setup.role for setup in link(text)[0]] == ["mentioned"]
 
 
 def test_other_peoples_hardware_is_kept_as_mentioned():
