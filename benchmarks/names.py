@@ -1,10 +1,9 @@
-"""What corpus memory changes in a graph, and a sample of its software facts to judge.
+"""What corpus memory changes in a graph, and its commonest software nodes.
 
-python -m benchmarks.names GRAPH [--seed N] [--without-catalogue]
+python -m benchmarks.names GRAPH [--without-catalogue]
 """
 
 import argparse
-import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +20,6 @@ from kgbuild.store.reader import read_store
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("graph", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--without-catalogue", action="store_true", help="treat every tool as unknown")
     arguments = parser.parse_args()
     catalogue = load_catalogue()
@@ -37,9 +35,6 @@ def main() -> None:
     tools = [tool for paper in papers for tool in corpus.facts((), paper).software]
     commonest = Counter(tool.name for tool in tools).most_common(200)
     print("The commonest nodes:", ", ".join(sorted((name for name, _ in commonest), key=str.casefold)))
-    used = [tool for tool in tools if tool.role == "used"]
-    for tool in random.Random(arguments.seed).sample(used, min(100, len(used))):
-        print("sample:", in_context(tool))
 
 
 def print_inconsistent_names(papers: Sequence[LinkedPaper], corpus: Corpus) -> None:

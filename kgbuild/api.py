@@ -282,7 +282,7 @@ def _extractor_folder(extractor: StrPath | None) -> Path:
 
 
 def _as_strings(paths: StrPath | Iterable[StrPath]) -> list[str]:
-    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else list(map(os.fspath, paths))
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def _as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:

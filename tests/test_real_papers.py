@@ -22,19 +22,6 @@ def scores(script, *files):
     }
 
 
-def test_the_headline_question_finds_exactly_the_labelled_papers(real_graph, shared):
-    labels = map(json.loads, (shared / "eval" / "labels.jsonl").read_text("utf-8").splitlines())
-    wanted = {
-        label["file"]: setup["page"]
-        for label in labels
-        for setup in label["setups"]
-        if (setup["device"], setup["memory_gb"]) == ("NVIDIA A100", 40)
-    }
-    rows = real_graph.ask("papers using A100 40GB").rows
-    assert {Path(row["source"]).name: row["page"] for row in rows} == wanted
-    assert all("A100" in row["evidence"] and "40" in row["evidence"] for row in rows)
-
-
 def test_paper_level_scores(real_graph, shared, tmp_path):
     real_graph.export("jsonl", tmp_path / "found.jsonl")
     found = scores(

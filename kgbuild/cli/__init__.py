@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -18,7 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_PANELS = {
+_PANELS: dict[str, list[Callable[..., None]]] = {
     "Build a graph": [building.ingest, building.status, building.remove, building.names, building.relink],
     "Ask it": [asking.ask, asking.fits, asking.audit, asking.query, asking.cypher, asking.sparql],
     "Share it": [sharing.export, sharing.serve, sharing.push],
