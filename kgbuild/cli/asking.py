@@ -39,7 +39,7 @@ def fits(
 
 def audit(
     paths: Annotated[
-        list[Path] | None, Argument(metavar="[PATH]...", help="Drafts to audit in place of the graph.")
+        list[Path] | None, Argument(metavar="PATH", help="Drafts to audit in place of the graph.")
     ] = None,
     by: Annotated[Literal["year", "venue"] | None, Option(help="Sum up, in place of a row a paper.")] = None,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if anything is missing.")] = False,

@@ -69,7 +69,7 @@ def status(
 
 def remove(
     papers: Annotated[
-        list[str], Argument(metavar="PAPER...", help="Ids of papers, or paths that were ingested.")
+        list[str], Argument(metavar="PAPER", help="Ids of papers, or paths that were ingested.")
     ],
     graph: GraphOption = DEFAULT_GRAPH,
 ) -> None:
