@@ -41,12 +41,13 @@ class Intake:
             for source, unopened in load_tasks(path):
                 members.add(source.member or "")
                 is_whole = not unopened
-                origin = self._store.origin(content_digest(source.content, source.format))
+                digest = content_digest(source.content, source.format)
+                origin = self._store.origin(digest)
                 if origin is None or (refresh and origin != self._origin):
                     yield source, unopened
                     continue
                 with self._store.change():
-                    self._put_file(source)
+                    self._put_file(source, digest)
                 self._n_unchanged += 1
                 self._n_outdated += origin != self._origin
                 self._tell(source)
@@ -63,7 +64,7 @@ class Intake:
                 digest = content_digest(source.content, source.format)
                 self._store.put_reading(digest, self._origin, result.document, result.mentions)
                 self._store.put_links(digest, self._link_stamp, pack(result.linked))
-                self._put_file(source)
+                self._put_file(source, digest)
                 self._count(result.linked.facts)
         self._tell(source)
 
@@ -110,9 +111,9 @@ class Intake:
     def _place(self, source: Source) -> Place:
         return Place.of(source.path, source.member, relative_to=self._store.directory)
 
-    def _put_file(self, source: Source) -> None:
+    def _put_file(self, source: Source, digest: str) -> None:
         named = Metadata() if source.member else metadata_from_name(source.path)
-        self._store.put_file(self._place(source), content_digest(source.content, source.format), named)
+        self._store.put_file(self._place(source), digest, named)
 
     def _count(self, facts: Facts) -> None:
         self._n_read += 1
