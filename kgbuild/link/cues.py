@@ -54,6 +54,12 @@ _LIST_GAP = re.compile(
     rf"(?: ?[>≥=]{{0,2}} ?v?\d+(?:\.\d+)+)?{ASIDE}(?: {PROGRAM})?(?: for [^,;()]{{1,60}}(?=,))?"
     r"(?:,? (?:and|&) |[,;] | ?[/+] ?)(?:the )?"
 )
+# "a spelling library", "the speech tools", "the X implementation" and "X et al." name no program.
+_INDEFINITE_BEFORE = re.compile(r"\b[Aa]n? (?:[a-z-]+ )?$")
+_DESCRIBING_AFTER = re.compile(rf"{ASIDE} (?:tools|libraries|implementation|module|class|algorithm|layer)\b")
+_AUTHOR_AFTER = re.compile(r"(?: [A-Z][a-z]+)? et al\b| (?:and|&) [A-Z][a-z]+ \(\d{4}")
+_SCORES_AFTER = re.compile(r" \d\S{0,20} \.?\d")
+_LOWER_CASE_WORD = re.compile(r"\b[a-z]{2,}\b")
 _ITEM_END = re.compile(r" ?(?:[,.;(\[]|and |v?\d|$)")
 
 _PLATFORM_AFTER = re.compile(
@@ -85,6 +91,18 @@ def hints_at_a_program(words: Surroundings) -> bool:
 def may_describe_a_program(words: Surroundings) -> bool:
     """A quick test that passes over most uses of a common word."""
     return _ANY_SIGN.search(f"{words.before[-60:]} {words.after[:80]}".lower()) is not None
+
+
+def describes_something_else(words: Surroundings) -> bool:
+    """Whether the name is a kind, a method, a person or a row of scores, whatever is said around it."""
+    if any(pattern.match(words.after) for pattern in (_DESCRIBING_AFTER, _AUTHOR_AFTER, _SCORES_AFTER)):
+        return True
+    return bool(_INDEFINITE_BEFORE.search(words.before[-30:])) and not is_a_kind_of_package(words)
+
+
+def n_plain_words(words: Surroundings) -> int:
+    """Few in a heading or a table's row."""
+    return len(_LOWER_CASE_WORD.findall(words.around))
 
 
 def is_implemented_with(words: Surroundings) -> bool:

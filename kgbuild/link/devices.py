@@ -27,7 +27,7 @@ from kgbuild.records import Span
 __all__ = ["Device", "DeviceCatalogue", "DeviceMatch"]
 
 _REACH = 60  # characters before a model number in which its brand words can stand
-_GLUED_BEFORE = r"(?:x|gb?|nvidia|tesla|rtx|gtx|dgx)?"  # 8xA100, 32GBV100, TeslaV100
+_GLUED_BEFORE = r"(?:x|gb?|nvidia|tesla|geforce|quadro|rtx|gtx|dgx){0,3}"  # 8xA100, 32GBV100, TeslaV100
 _NAME_END = rf"(?=(?![^\W_])|gpu|cpu|x ?\d|{FORM_FACTOR}|gtx|rtx|\d\dgb?\b|(?<=\d)(?:core|chip))"
 _BRAND_BEFORE = re.compile(rf"(?<![a-z])(?:(?:{BRAND}(?:['’]s)?|gpus?|google|cloud){GAP}){{1,5}}\Z")
 _BRAND = re.compile(BRAND)

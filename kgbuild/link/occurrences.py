@@ -35,7 +35,11 @@ _AFTER_A_NAME = re.compile(
     r"|platform|implementation|codebase|version)).*|[^\w+]+$",
     re.I,
 )
-_GLUED = re.compile(r"(?:the|and|with)?(.{4,}?)(?:to|and|for|is|with|librar(?:y|ies)|toolkit|package)?")
+_GLUED = re.compile(  # a name that lost the space before or after it
+    r"(?:the|and|with)?(.{4,}?)"
+    r"(?:to|and|for|is|with|which|that|based|web|librar(?:y|ies)|toolkit|package|framework)?"
+)
+_MODEL_SIZE = re.compile(r"[ -]\d+(?:\.\d+)?[BM]\b")
 _LONGEST_NAME = 50
 _PREFIXED = re.compile(r"(?<=[^\W\d_][-_])|(?<=@)")  # non-PyTorch, my_numpy, name@aws
 
@@ -98,7 +102,12 @@ def _name_within(text: str, span: Span) -> Span | None:
         start = lead.end()
     name = _AFTER_A_NAME.sub("", text[start:end])
     end = start + len(name)
-    cuts_a_word = text[max(0, start - 1) : start].isalpha() or text[end : end + 1].isalpha()
-    if cuts_a_word or len(name) > _LONGEST_NAME or sum(map(str.isalpha, name)) < 2:
+    cuts_a_word = re.search(r"[^\W\d]", text[max(0, start - 1) : start] + text[end : end + 1])
+    if (
+        cuts_a_word
+        or _MODEL_SIZE.match(text, end)
+        or len(name) > _LONGEST_NAME
+        or sum(map(str.isalpha, name)) < 2
+    ):
         return None
     return start, end

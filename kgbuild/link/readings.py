@@ -110,6 +110,8 @@ def _support_outside_the_catalogue(reading: Reading) -> Support:
     words, support = reading.words, reading.support
     if re.fullmatch(r"[a-z]+(?: [a-z]+)+", words.name):  # "the open source toolkit"
         return min(support, Support.USED)
+    if cues.describes_something_else(words) or not cues.n_plain_words(words):
+        return Support.NONE
     if support == Support.STATED:
         if words.after.startswith(" Library"):  # of books or images, mostly
             return Support.HINTED

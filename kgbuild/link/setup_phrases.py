@@ -64,7 +64,7 @@ _LABEL = any_of(
     "size, length, seed"
 )
 # A number that belongs to what stands before it: a label, a setting or a name.
-_TAKES_A_NUMBER = re.compile(rf"(?:\b{_LABEL}(?: of| is| to)? |= ?|[a-z]\d?-|\b[a-z]\.|(?<!\bo)[a-wyz])\Z")
+_TAKES_A_NUMBER = re.compile(rf"(?:\b{_LABEL}(?: of| is| to)? |= ?|[a-z]\d?-|\b[a-z]\.|(?<!\bo)[a-wyz]|tx)\Z")
 _CELL_BEFORE = re.compile(r"\d \Z")
 _YEAR = re.compile(r"20(?:0[1-9]|[1-3]\d)")
 _ARTICLE_BEFORE = re.compile(

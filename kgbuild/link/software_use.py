@@ -2,6 +2,7 @@
 
 import re
 
+from kgbuild.link import cues
 from kgbuild.link.readings import Reading, Support
 from kgbuild.link.roles import stance_of
 from kgbuild.link.surroundings import Surroundings
@@ -21,7 +22,6 @@ _MACHINES = re.compile(
 _THANKS = re.compile(r"\b(?:thanks?|grateful|acknowledge|sponsored|fund(?:ed)?|gifts?|grants?)\b", re.I)
 _CITED_BEFORE = re.compile(r"“[^”]{25,}$|\b[A-Z]\.[ ~][A-Z]\w+,? (?:and |\(\d{4}\) |“)|^\W{0,4}\[\d+\W")
 _CITED_AFTER = re.compile(r"\S{0,12}: (?:an?|the|\w+[ -]\w+[ -]\w+[ -]\w+) |.*[.,]” (?:in|In|arXiv)\b", re.I)
-_LOWER_CASE_WORD = re.compile(r"\b[a-z]{2,}\b")
 _LEAST_WORDS_IN_PROSE = 4
 
 
@@ -36,7 +36,7 @@ def is_used(document: Document, reading: Reading) -> bool:
         return True
     if _THANKS.search(words.around) or _CITED_BEFORE.search(words.before) or _CITED_AFTER.match(words.after):
         return False
-    is_prose = len(_LOWER_CASE_WORD.findall(words.around)) >= _LEAST_WORDS_IN_PROSE
+    is_prose = cues.n_plain_words(words) >= _LEAST_WORDS_IN_PROSE
     return is_prose or reading.support >= Support.USED or occurrence.mention is not None
 
 

@@ -10,6 +10,8 @@ COUNTS = {
     "Each run occupied 4xV100-32G.": "4×V100:32",
     "The sweep ran on 2 × NVIDIA RTX A5000 (24 GB).": "2×RTX A5000:24",
     "We trained with 8*A800-80G.": "8×A800:80",
+    "We trained on a QuadroRTX8000 GPU.": "1×RTX 8000",
+    "We trained on two NvidiaTeslaP100 GPUs.": "2×P100",
     "We trained with 8A100 GPUs.": "8×A100",
     "We trained on an 8×H100 node.": "8×H100",
     "Our hardware is NVIDIA A100 80GB × 4.": "4×A100:80",
