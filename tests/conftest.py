@@ -1,4 +1,6 @@
 import os
+import signal
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +10,11 @@ import kgbuild
 
 REPOSITORY = Path(__file__).parent.parent
 EXAMPLES = REPOSITORY / "examples" / "papers"
+
+
+def pytest_sessionstart():
+    # A shell starts background jobs with Ctrl-C ignored, and some tests press it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
@@ -48,8 +55,6 @@ def in_process(monkeypatch):
 
     Gives the list of the names of the files that were read.
     """
-    from dataclasses import replace
-
     read = []
 
     def run_here(analyser, tasks, n_workers, time_limit):

@@ -26,7 +26,7 @@ def papers(tmp_path):
     return tmp_path / "papers"
 
 
-def start_ingest(papers, graph, prepare=lambda: signal.signal(signal.SIGINT, signal.default_int_handler)):
+def start_ingest(papers, graph, prepare=None):
     command = [
         sys.executable,
         "-m",
