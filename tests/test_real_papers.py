@@ -1,4 +1,4 @@
-"""The whole product on real papers, held to the least that the README's figures allow."""
+"""The whole product on real papers: the least that each measure must reach."""
 
 import json
 import subprocess

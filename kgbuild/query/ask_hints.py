@@ -45,4 +45,7 @@ def near_name(words: str, catalogue: Catalogue) -> str | None:
     names = {spelling_key(name): device.name for device in catalogue.hardware for name in spellings(device)}
     for entry in (*catalogue.software, *catalogue.platforms):
         names |= dict.fromkeys(map(spelling_key, entry.spellings), entry.name)
-    return next((names[key] for key in get_close_matches(spelling_key(words), names, 1, cutoff=0.75)), None)
+    typed = spelling_key(words)
+    near = get_close_matches(typed, names, cutoff=0.75)
+    # Two swapped letters are the likeliest slip, and difflib rates them below a longer name.
+    return names[min(near, key=lambda key: sorted(key) != sorted(typed))] if near else None
