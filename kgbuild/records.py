@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 Span = tuple[int, int]
+Number = int | float  # a plain float would come back from the store as 40.0
 Status = Literal["ok", "no_text", "failed"]
 Role = Literal["used", "mentioned"]
 FoundBy = Literal["model", "catalogue", "correction"]
@@ -115,12 +116,12 @@ class Setup:
     count: int | None = None
     count_min: int | None = None
     count_unit: Literal["device", "core"] = "device"
-    memory_gb: float | None = None
+    memory_gb: Number | None = None
     memory_source: Literal["stated", "catalogue"] | None = None
-    nominal_memory_gb: float | None = None
+    nominal_memory_gb: Number | None = None
     purpose: Literal["training", "inference"] | None = None
-    hours: float | None = None
-    device_hours: float | None = None
+    hours: Number | None = None
+    device_hours: Number | None = None
     role: Role = "used"
     found_by: FoundBy = "model"
     device_id: str | None = None
@@ -158,7 +159,7 @@ class Platform:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Duration:
-    hours: float
+    hours: Number
     unit: Literal["wall", "device"]
     setup: int | None = None  # an index into the paper's set-ups
     role: Role = "used"

@@ -151,3 +151,9 @@ def test_any_order_and_any_split_into_runs_give_the_same_export(in_process, orde
         for start, end in pairwise(bounds):
             pieced.ingest([files[number] for number in order[start:end]])
         assert exported(pieced) == exported(whole) and "zorbix" in exported(whole).casefold()
+
+
+def test_whole_numbers_stay_whole_in_the_store(tmp_path, in_process):
+    graph = Graph(tmp_path / "graph")
+    graph.ingest(write(tmp_path / "paper.md", "We trained for 3 hours on one A100 40GB GPU."))
+    assert '"memory_gb":40,' in exported(graph) and '"hours":3,' in exported(graph)
