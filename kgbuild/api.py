@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TextIO
 
+from kgbuild.errors import UsageError
 from kgbuild.records import PaperRecord, Papers, Source, Table
 from kgbuild.reports import IngestProgress, IngestReport
 
@@ -286,4 +287,6 @@ def _as_strings(paths: StrPath | Iterable[StrPath]) -> list[str]:
 
 
 def _as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
-    return list(map(Path, _as_strings(paths)))
+    if "" in (typed := _as_strings(paths)):  # an unset shell variable, which Path would take for "."
+        raise UsageError("a path is empty; give a paper or a folder of papers")
+    return list(map(Path, typed))

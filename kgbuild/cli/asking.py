@@ -1,7 +1,6 @@
 """Commands that answer with rows."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
@@ -39,7 +38,7 @@ def fits(
 
 def audit(
     paths: Annotated[
-        list[Path] | None, Argument(metavar="PATH", help="Drafts to audit in place of the graph.")
+        list[str] | None, Argument(metavar="PATH", help="Drafts to audit in place of the graph.")
     ] = None,
     by: Annotated[Literal["year", "venue"] | None, Option(help="Sum up, in place of a row a paper.")] = None,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if anything is missing.")] = False,

@@ -15,9 +15,7 @@ GraphOption = Annotated[
 RowFormat = Literal["table", "json", "csv"]
 FormatOption = Annotated[RowFormat, Option("--format", case_sensitive=False, help="How to print the rows.")]
 Neo4jOption = Annotated[bool, Option("--neo4j", help="Ask the Neo4j database that NEO4J_URI names.")]
-PathsArgument = Annotated[
-    list[Path], Argument(metavar="PATH", readable=False, help="Papers, and folders of papers.")
-]
+PathsArgument = Annotated[list[str], Argument(metavar="PATH", help="Papers, and folders of papers.")]
 WorkersOption = Annotated[
     int | None, Option(min=1, metavar="N", help="Worker processes.", show_default="one a core, at most 8")
 ]

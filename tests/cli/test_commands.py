@@ -94,6 +94,7 @@ def test_a_strict_audit_fails_a_draft_that_leaves_something_out(run, in_process)
     ("arguments", "cause"),
     [
         (["ingest", "nowhere"], "nowhere does not exist"),
+        (["ingest", ""], "a path is empty"),
         (["ingest", "."], "no papers in ."),
         (["ingest", EXAMPLES, "--device", "cuda:99"], "no device 'cuda:99'"),
         (["ingest", EXAMPLES, "--extractor", "."], "no extractor folder"),
