@@ -6,7 +6,7 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
-from kgbuild.api import Graph, audit, extract, extract_text, predict, train
+from kgbuild.api import Graph, audit, evaluate, extract, extract_text, predict, train
 from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.records import Duration, Evidence, PaperRecord, Platform, Setup, Software, Table
 from kgbuild.reports import Failure, IngestProgress, IngestReport
@@ -27,6 +27,7 @@ __all__ = [
     "Table",
     "UsageError",
     "audit",
+    "evaluate",
     "extract",
     "extract_text",
     "predict",

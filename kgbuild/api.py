@@ -42,6 +42,7 @@ class Graph:
         device: str = "auto",
         extractor: StrPath | None = None,
         screen: bool = True,
+        ray: str | None = None,
         progress: Callable[[IngestProgress], None] | None = None,
     ) -> IngestReport:
         """Read files and folders into the graph. Unreadable files are in the report, and raise nothing."""
@@ -53,6 +54,7 @@ class Graph:
             _as_paths(paths),
             _analyser(extractor, device, screen, self.directory / CATALOGUE_FOLDER),
             workers=workers,
+            ray=ray,
             metadata=Path(metadata) if metadata else None,
             refresh=refresh,
             progress=progress or (lambda _: None),
@@ -80,6 +82,12 @@ class Graph:
         """Every paper with its facts, sorted by id."""
         with self._papers.snapshot() as snapshot:
             yield from snapshot.records
+
+    def paper(self, name: StrPath) -> PaperRecord:
+        """One paper, by its id, its file or its title."""
+        from kgbuild.query.lookup import find_paper
+
+        return find_paper(self._papers, os.fspath(name))
 
     def names(self, name: str | None = None, *, uncatalogued: bool = False) -> Table:
         """Each node's spellings, their counts, and why they were joined."""
@@ -145,6 +153,15 @@ class Graph:
 
         with self._papers.snapshot() as snapshot, text_output(to) as out:
             export(snapshot.records, format, out, base_iri=base_iri)
+
+    def report(self, to: StrPath | TextIO) -> None:
+        """Write the overview and the audit as one self-contained HTML page."""
+        from kgbuild.saving import text_output
+        from kgbuild.web.report import render_report
+
+        page = render_report(self._papers)
+        with text_output(to) as out:
+            out.write(page)
 
     def to_networkx(self) -> "networkx.DiGraph[str]":
         from kgbuild.graph.export import to_networkx
@@ -229,7 +246,7 @@ def audit(records: Iterable[PaperRecord], *, by: Literal["year", "venue"] | None
 
 def predict(path: StrPath, *, device: str = "auto", extractor: StrPath | None = None) -> list[dict[str, Any]]:
     """The rows of a doccano JSON Lines file, with `label` replaced by the extractor's own spans."""
-    from kgbuild.ner.datasets import read_rows
+    from kgbuild.ner.doccano import read_rows
 
     rows = [row for _, row in read_rows(Path(path))]
 
@@ -238,6 +255,19 @@ def predict(path: StrPath, *, device: str = "auto", extractor: StrPath | None = 
     from kgbuild.ner.prediction import relabel
 
     return relabel(Extractor.load(_extractor_folder(extractor), resolve_device(device)).tagger, rows)
+
+
+def evaluate(
+    data: StrPath,
+    *,
+    predicted: StrPath | None = None,
+    device: str = "auto",
+    extractor: StrPath | None = None,
+) -> Table:
+    """Score the extractor, or a file of `predicted` rows, against a labelled file."""
+    from kgbuild.ner.evaluation import evaluate_file
+
+    return evaluate_file(Path(data), Path(predicted) if predicted else None, _extractor_folder(extractor), device)
 
 
 def train(

@@ -24,6 +24,7 @@ def ingest(
     analyser: Analyser,
     *,
     workers: int | None,
+    ray: str | None,
     metadata: Path | None,
     refresh: bool,
     progress: Callable[[IngestProgress], None],

@@ -14,7 +14,8 @@ from kgbuild.errors import UsageError
 from kgbuild.ner import config
 from kgbuild.ner.card import Measurements, model_card
 from kgbuild.ner.config import ExtractorConfig, Recipe
-from kgbuild.ner.datasets import Dataset, Example
+from kgbuild.ner.datasets import Dataset
+from kgbuild.ner.examples import Example
 from kgbuild.ner.extractor import Extractor
 from kgbuild.ner.onnx_encoder import export_onnx
 from kgbuild.ner.scoring import exact_f1, n_unreachable

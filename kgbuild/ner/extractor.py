@@ -43,11 +43,18 @@ class Extractor:
         tagger = Tagger(passage_maker, encoder, model.eval().to(device), settings.types, settings.threshold)
         return cls(tagger if device == "cpu" else replace(tagger, batch_pieces=_GPU_BATCH_PIECES), screen)
 
-    @torch.inference_mode()
     def find_mentions(self, document: Document, *, screened: bool = True) -> tuple[Mention, ...]:
-        """Read the sentences that pass the screen, then all others that repeat a name found in those."""
+        chosen = self.screen.select(document) if screened else range(len(document.sentences))
+        return self.read_papers([(document, chosen)])[0]
+
+    def read_papers(self, papers: Sequence[tuple[Document, Sequence[int]]]) -> list[tuple[Mention, ...]]:
+        return [self._read(*paper) for paper in papers]
+
+    @torch.inference_mode()
+    def _read(self, document: Document, chosen: Sequence[int]) -> tuple[Mention, ...]:
+        """Read the chosen sentences, then all others that repeat a name found in those."""
         sentences = [document.text[start:end] for start, end in document.sentences]
-        first = {n: text for n, text in enumerate(sentences) if not screened or self.screen.passes(text)}
+        first = {n: sentences[n] for n in chosen}
         encoded = self.tagger.encode(first.items())
         found = self.tagger.decode(encoded)
         if names := _names_pattern(sentences, found):
@@ -62,7 +69,7 @@ class Extractor:
 
 
 def _load_encoder(folder: Path, device: str) -> Encoder:
-    if device == "cpu":
+    if device == "cpu":  # "cpu:0" takes the accelerator's path, on the CPU
         from kgbuild.ner.onnx_encoder import OnnxEncoder
 
         return OnnxEncoder(folder / config.ENCODER_ONNX_FILE)

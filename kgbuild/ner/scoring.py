@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from kgbuild.ner.datasets import Example, Label
+from kgbuild.ner.examples import Example, Label
 from kgbuild.ner.tokens import split_words
 from kgbuild.records import Mention, Span
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from kgbuild.ner.tokens import word_shape
+from kgbuild.records import Document
 
 SCREEN_WORD = re.compile(r"[^\W_]+")
 _DIGITS = re.compile(r"\d+")
@@ -43,6 +44,10 @@ class Screen:
 
     def passes(self, sentence: str) -> bool:
         return self.score(sentence) >= self._threshold
+
+    def select(self, document: Document) -> list[int]:
+        """The numbers of the sentences that pass."""
+        return [n for n, (start, end) in enumerate(document.sentences) if self.passes(document.text[start:end])]
 
     def _weigh(self, word: str) -> float:
         if word.casefold() in self._names:

@@ -8,7 +8,7 @@ from itertools import accumulate
 import torch
 from torch import nn
 
-from kgbuild.ner.datasets import Example
+from kgbuild.ner.examples import Example
 from kgbuild.ner.screen import SCREEN_WORD, Screen, ScreenWeights, word_features
 
 _WEIGHT_PENALTY = 1.0

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from random import Random
 
-from kgbuild.ner.datasets import Example, Label
+from kgbuild.ner.examples import Example, Label
 
 
 class NameSubstitution:

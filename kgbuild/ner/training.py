@@ -14,7 +14,8 @@ from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warm
 
 from kgbuild.errors import UsageError
 from kgbuild.ner.config import Recipe
-from kgbuild.ner.datasets import Dataset, Example
+from kgbuild.ner.datasets import Dataset
+from kgbuild.ner.examples import Example
 from kgbuild.ner.model import ScdNER
 from kgbuild.ner.scoring import best_threshold, word_range
 from kgbuild.ner.substitution import NameSubstitution

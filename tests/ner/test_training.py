@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from transformers import BertConfig, BertModel, BertTokenizer
 
 import kgbuild
-from kgbuild.ner.datasets import Example, Label, read_examples
+from kgbuild.ner.data_files import read_examples
+from kgbuild.ner.examples import Example, Label
 from kgbuild.ner.substitution import NameSubstitution
 
 FRUITS, PEOPLE = ["pear", "plum", "blood orange", "fig"], ["we", "they", "cooks", "birds", "children"]

@@ -1,0 +1,5 @@
+"""Labelled files."""
+
+from kgbuild.ner.doccano import read_examples
+
+__all__ = ["read_examples"]
