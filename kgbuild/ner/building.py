@@ -1,91 +1,96 @@
-"""From a labelled file to an extractor folder: train, fit the screen, export, and describe."""
+"""The whole recipe: teachers, their labels, the student, its screen and its judge, in one extractor folder."""
 
 import hashlib
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import msgspec
 import torch
 import transformers
-from safetensors.torch import save_file
 
 from kgbuild.errors import UsageError
 from kgbuild.ner import config
 from kgbuild.ner.card import Measurements, model_card
-from kgbuild.ner.config import ExtractorConfig, Recipe
-from kgbuild.ner.datasets import Dataset
-from kgbuild.ner.examples import Example
-from kgbuild.ner.extractor import Extractor
-from kgbuild.ner.onnx_encoder import export_onnx
+from kgbuild.ner.config import Recipe
+from kgbuild.ner.curriculum import Curriculum
+from kgbuild.ner.distillation import distil
+from kgbuild.ner.extractor import Extractor, load_tagger
+from kgbuild.ner.folder import save_tagger, stamp
+from kgbuild.ner.lessons import Lesson
+from kgbuild.ner.material import Material, Progress
+from kgbuild.ner.program_training import Paper, fit_judge
+from kgbuild.ner.programs import PROGRAMS_FILE
 from kgbuild.ner.scoring import exact_f1, n_unreachable
-from kgbuild.ner.screen import ScreenWeights
-from kgbuild.ner.screen_training import fit_screen
-from kgbuild.ner.training import Network, Trainer, tag_alone
+from kgbuild.ner.screen import Screen, ScreenWeights
+from kgbuild.ner.screen_training import fit_screen, passing_share
+from kgbuild.ner.training import Trainer, tag_held_out
 
 
 def build_extractor(
-    dataset: Dataset,
-    folder: Path,
-    recipe: Recipe,
-    plain_sentences: Sequence[str],
-    names: Iterable[str],
-    device: str,
-    on_step: Callable[[int, int], None],
+    material: Material, recipe: Recipe, folder: Path, labels: Path | None, device: str, progress: Progress
 ) -> None:
-    """`plain_sentences` of real papers and known `names` teach the screen alone."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    examples, held_out = dataset.examples, dataset.held_out
-    checkpoint = _claim_folder(folder, dataset, recipe)
+    dataset, work = material.dataset, _claim_folder(folder, material, recipe)
 
-    trainer = Trainer(recipe, dataset, torch.device(device))
-    network = trainer.run(checkpoint, lambda step: on_step(step, trainer.n_steps)).cpu()
-    screen = fit_screen([*examples, *map(Example, plain_sentences)], held_out, names, recipe.screen_recall)
-    _save_extractor(folder, network, screen, trainer.best.threshold)
+    by_paper = distil(material, recipe, labels or work / "labels", work, device, progress)
+    rows = recipe.document_rows
+    documents = [lessons[start : start + rows] for lessons in by_paper for start in range(0, len(lessons), rows)]
+    curriculum = Curriculum(dataset, material.known_names, documents, recipe.taught_per_epoch)
+    trainer = Trainer(recipe, curriculum, torch.device(device))
+    trained = trainer.run(work / "student.pt", partial(progress, "Training"))
+    save_tagger(folder, trained)
 
-    extractor = Extractor.load(folder)
+    taught = [lesson for lessons in by_paper for lesson in lessons]
+    screen = _screen(material, taught, recipe)
+    (folder / config.SCREEN_FILE).write_bytes(msgspec.json.encode(screen, order="deterministic"))
+    tagger = load_tagger(folder, "cpu", torch.get_num_threads())
+    judge = None
+    if material.labelled_programs and material.papers:
+        papers = list(_read_papers(Extractor(tagger, Screen(screen), judge=None), material, progress))
+        programs = material.labelled_programs, material.catalogued_programs
+        judge = fit_judge(papers, *programs, folder / PROGRAMS_FILE, recipe.seed)
+    stamp(folder, config.read_config(folder))
+
     measurements = Measurements(
-        data_name=dataset.name,
-        n_training_rows=len(examples),
-        n_held_out_rows=len(held_out),
-        n_labels=sum(len(example.labels) for example in examples),
-        n_unreachable=n_unreachable(examples, recipe.model.max_span_words),
-        epoch=trainer.best.epoch,
-        full_precision_f1=trainer.best.exact_f1,
-        int8_f1=exact_f1(held_out, tag_alone(extractor.tagger, held_out), trainer.best.threshold),
-        n_plain_sentences=len(plain_sentences),
-        n_plain_passed=sum(map(extractor.screen.passes, plain_sentences)),
+        dataset=dataset,
+        n_unreachable=n_unreachable(dataset.examples, recipe.model.max_span_words),
+        n_papers=len(material.papers),
+        n_taught=len(taught),
+        epoch=trained.best.epoch,
+        full_precision_f1=trained.best.exact_f1,
+        int8_f1=exact_f1(dataset.held_out, tag_held_out(tagger, dataset.held_out), tagger.threshold),
+        judge=judge,
     )
     (folder / config.RECIPE_FILE).write_bytes(msgspec.toml.encode(recipe))
-    (folder / config.CARD_FILE).write_text(
-        model_card(recipe, config.read_config(folder), measurements), "utf-8"
-    )
-    checkpoint.unlink()
+    card = model_card(recipe, config.read_config(folder), measurements)
+    (folder / config.CARD_FILE).write_text(card, "utf-8")
+    shutil.rmtree(work)
 
 
-def _save_extractor(folder: Path, network: Network, screen: ScreenWeights, threshold: float) -> None:
-    network.encoder.save(folder)
-    export_onnx(network.encoder, folder / config.ENCODER_ONNX_FILE)
-    save_file(network.heads.state_dict(), folder / config.HEADS_FILE)
-    network.tokenizer.save(str(folder / config.TOKENIZER_FILE), pretty=False)
-    for name in (config.ENCODER_WEIGHTS_FILE, config.HEADS_FILE):  # safetensors lets only the owner read them
-        shutil.copymode(folder / config.TOKENIZER_FILE, folder / name)
-    (folder / config.SCREEN_FILE).write_bytes(msgspec.json.encode(screen))
-    parts = (config.ENCODER_ONNX_FILE, config.HEADS_FILE, config.SCREEN_FILE)
-    fingerprint = hashlib.sha256(b"".join((folder / name).read_bytes() for name in parts)).hexdigest()[:12]
-    hidden_width = network.heads.shape_embedding.embedding_dim
-    settings = ExtractorConfig(fingerprint, network.types, hidden_width, threshold, network.heads.options)
-    (folder / config.CONFIG_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(settings)) + b"\n")
+def _screen(material: Material, taught: Sequence[Lesson], recipe: Recipe) -> ScreenWeights:
+    """A sentence of the papers that no teacher read counts as one with no entity, as nearly all are."""
+    plain, read = material.plain_sentences(), {lesson.text for lesson in taught}
+    unread = [Lesson(sentence) for sentence in plain if sentence not in read]
+    screen = fit_screen([*map(Lesson.of, material.dataset.examples), *taught, *unread], material.spellings)
+    return passing_share(screen, plain, recipe.screen_share) if plain else screen
 
 
-def _claim_folder(folder: Path, dataset: Dataset, recipe: Recipe) -> Path:
-    """Make the folder and name its checkpoint, so that only the same data and recipe resume from it."""
-    run = hashlib.sha256(msgspec.json.encode([dataset, recipe])).hexdigest()[:12]
-    checkpoint = folder / f"checkpoint-{run}.pt"
-    folder.mkdir(parents=True, exist_ok=True)
-    if not checkpoint.exists() and any(path.stem != checkpoint.stem for path in folder.iterdir()):
+def _read_papers(extractor: Extractor, material: Material, progress: Progress) -> Iterator[Paper]:
+    for done, paper in enumerate(material.papers.values(), start=1):
+        yield paper, extractor.find_mentions(paper)
+        progress("Finding names for the judge", done, len(material.papers))
+
+
+def _claim_folder(folder: Path, material: Material, recipe: Recipe) -> Path:
+    """Make the folder, and in it one for checkpoints, from which only the same data and recipe go on."""
+    run = hashlib.sha256(msgspec.json.encode([material.dataset, list(material.papers), recipe])).hexdigest()
+    work = folder / f"unfinished-{run[:12]}"
+    if not work.exists() and folder.exists() and any(folder.iterdir()):
         raise UsageError(
             f"{folder} is not empty, and holds no unfinished run of this recipe; name a new folder"
         )
-    return checkpoint
+    work.mkdir(parents=True, exist_ok=True)
+    return work

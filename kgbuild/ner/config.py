@@ -21,11 +21,14 @@ HEADS_FILE = "heads.safetensors"
 ENCODER_CONFIG_FILE = "config.json"
 ENCODER_WEIGHTS_FILE = "encoder.safetensors"
 ENCODER_ONNX_FILE = "encoder.onnx"
+FILTER_ONNX_FILE = "filter.onnx"
+TYPES_ONNX_FILE = "types.onnx"
 SCREEN_FILE = "screen.json"
 CARD_FILE = "README.md"
 
 Positive = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
+SomeOrAll = Annotated[float, Meta(gt=0, le=1)]
 
 
 class ModelOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,23 +36,37 @@ class ModelOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     boundary_features: bool = True  # a span's first and last word, beside its pooled words
     shape_features: bool = True  # letter case, which an uncased encoder never sees
     memory: bool = True
+    filter: bool = True  # without stage 1, every span is typed and weighs alike in memory
     filter_threshold: Share = 0.02  # θ of stage 1: low, so that stage 2 and linking see weak spans
 
 
-class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Training(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """How one model is trained, be it a teacher or the extractor itself."""
+
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     seed: int = 1
     epochs: Positive = 8
+    patience: Positive = 3  # epochs with no better development score, after which training stops
     learning_rate: Annotated[float, Meta(gt=0)] = 1.5e-4
     head_learning_rate: Annotated[float, Meta(gt=0)] = 1e-3
-    document_rows: Positive = 8  # rows with no paper id form pseudo-documents of this many
+    frozen_layers: Annotated[int, Meta(ge=0)] = 0
     batch_documents: Positive = 3
-    development_every: Annotated[int, Meta(ge=2)] = 10  # every n-th document is held out
+    negative_share: SomeOrAll = 1.0  # of the rows with no entity, drawn anew for each epoch
     substitution_rate: Share = 0.25
     substitution_types: tuple[str, ...] = ()
+    noise_rate: Share = 0.0
     averaging_decay: Share = 0.995
-    screen_recall: Annotated[float, Meta(gt=0, le=1)] = 0.97
     model: ModelOptions = ModelOptions()
+
+
+class Recipe(Training, frozen=True, forbid_unknown_fields=True):
+    document_rows: Positive = 8  # rows with no paper id form pseudo-documents of this many
+    development_every: Annotated[int, Meta(ge=2)] = 10  # every n-th document is held out
+    most_papers: Positive = 2000
+    taught_share: SomeOrAll = 0.04  # of the papers' sentences: the likeliest go to the teachers
+    taught_per_epoch: SomeOrAll = 0.35  # of the sentences that the teachers labelled
+    screen_share: SomeOrAll = 0.04  # of the papers' text
+    teachers: tuple[Training, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,10 +26,11 @@ class Dataset:
         return tuple(sorted({label.type for example in self.examples for label in example.labels}))
 
 
-def split_examples(path: Path, recipe: Recipe) -> Dataset:
-    """Holding out every n-th document keeps the mix of a file that comes in blocks."""
-    examples = [example for example in read_examples(path) if example.text.strip()]
-    documents = _as_documents(examples, recipe.document_rows)
+def split_examples(path: Path, recipe: Recipe, development: Path | None = None) -> Dataset:
+    """With no development file, every n-th document is held out: that keeps the mix of a file in blocks."""
+    documents = _as_documents(_labelled_rows(path), recipe.document_rows)
+    if development:
+        return Dataset(path.name, documents, _labelled_rows(development))
     every = recipe.development_every
     dataset = Dataset(
         path.name,
@@ -42,6 +43,13 @@ def split_examples(path: Path, recipe: Recipe) -> Dataset:
             "add rows, or lower development_every or document_rows in the recipe"
         )
     return dataset
+
+
+def _labelled_rows(path: Path) -> list[Example]:
+    examples = [example for example in read_examples(path) if example.text.strip()]
+    if not any(example.labels for example in examples):
+        raise UsageError(f"{path} has no row with a label")
+    return examples
 
 
 def _as_documents(examples: Sequence[Example], max_rows: int) -> list[list[Example]]:

@@ -31,8 +31,12 @@ class ScdNER(nn.Module):
         nn.init.zeros_(self.shape_embedding.weight)
         nn.init.constant_(self.entity_filter.bias, -6.0)  # about one span in 400 is an entity
 
-    def add_shapes(self, words: Tensor, shapes: Tensor) -> Tensor:
-        """words [n_words, hidden_width], shapes [n_words] → [n_words, hidden_width]"""
+    def encode_words(self, pieces: Tensor, word_ends: Tensor, shapes: Tensor) -> Tensor:
+        """Each word is the greater of its first and its last piece → [n_words, hidden_width].
+
+        pieces [n_passages, n_pieces, hidden_width]; word_ends [n_words, 2] count through them; shapes [n_words].
+        """
+        words = pieces.flatten(0, 1)[word_ends].amax(dim=1)
         return words + self.shape_embedding(shapes) if self.options.shape_features else words
 
     def entity_logits(self, words: Tensor) -> Tensor:
@@ -41,18 +45,19 @@ class ScdNER(nn.Module):
         This equals `entity_filter(encode_spans(...))`. The filter is linear, so it is applied part by part,
         and the encodings of all spans never have to exist at once.
         """
-        n_words = len(words)
-        padded = nn.functional.pad(words, (0, 0, 0, self.options.max_span_words - 1))
-        pooled_weight, *boundary_weights = self.entity_filter.weight[0].split(words.shape[1])
+        width = self.options.max_span_words
+        padded = nn.functional.pad(words, (0, 0, 0, width))
+        pooled_weight, *boundary_weights = self.entity_filter.weight.T.split(self.shape_embedding.embedding_dim)
         pooled, columns = words, []
-        for reach in range(self.options.max_span_words):
-            pooled = torch.maximum(pooled, padded[reach : reach + n_words])
+        for reach in range(width):
+            pooled = torch.maximum(pooled, padded[reach : reach - width])
             columns.append(pooled @ pooled_weight)
-        logits = torch.stack(columns, dim=1) + self.entity_filter.bias
+        logits = torch.cat(columns, dim=1) + self.entity_filter.bias
         if boundary_weights:
             first_weight, last_weight = boundary_weights
-            last_scores = (padded @ last_weight).unfold(0, self.options.max_span_words, 1)
-            logits = logits + (words @ first_weight)[:, None] + last_scores
+            as_last = padded @ last_weight
+            last_scores = torch.cat([as_last[reach : reach - width] for reach in range(width)], dim=1)
+            logits = logits + words @ first_weight + last_scores
         return logits
 
     def encode_spans(self, words: Tensor, starts: Tensor, reaches: Tensor) -> Tensor:
@@ -69,8 +74,8 @@ class ScdNER(nn.Module):
         `probabilities` [n_spans] are stage 1's. `names` [n_spans] number the surface names of each document.
         """
         weights = probabilities.clamp_min(1e-6)[:, None]
-        weighted_sums = torch.zeros_like(spans).index_add(0, names, weights * spans)
-        weight_sums = torch.zeros_like(weights).index_add(0, names, weights)
+        weighted_sums = torch.zeros_like(spans).scatter_add(0, names[:, None].expand_as(spans), weights * spans)
+        weight_sums = torch.zeros_like(weights).scatter_add(0, names[:, None], weights)
         shared = weighted_sums[names] / weight_sums[names]  # (2)
         gate = torch.sigmoid(self.gate(spans))  # (3)
         return gate * spans + (1 - gate) * shared  # (4)

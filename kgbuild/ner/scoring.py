@@ -3,18 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from kgbuild.ner.examples import Example, Label
-from kgbuild.ner.tokens import split_words
-from kgbuild.records import Mention, Span
+from kgbuild.ner.tokens import split_words, word_range
+from kgbuild.records import Mention
 
-_THRESHOLDS = [step / 20 for step in range(4, 15)]
-
-
-def word_range(word_spans: Sequence[Span], label: Label) -> tuple[int, int] | None:
-    """The first and last word that a label touches, so that a stray space in it costs nothing."""
-    inside = [
-        i for i, (start, end) in enumerate(word_spans) if start < label.char_end and end > label.char_start
-    ]
-    return (inside[0], inside[-1]) if inside else None
+_THRESHOLDS = [step / 20 for step in range(4, 17)]
 
 
 def exact_f1(examples: Sequence[Example], found: Sequence[Sequence[Mention]], threshold: float) -> float:
@@ -34,12 +26,12 @@ def best_threshold(examples: Sequence[Example], found: Sequence[Sequence[Mention
 
 
 def _on_words(text: str, labels: Iterable[Label]) -> set[tuple[tuple[int, int] | None, str]]:
-    return {(word_range(split_words(text), label), label.type) for label in labels}
+    return {(word_range(split_words(text), *label[:2]), label.type) for label in labels}
 
 
 def n_unreachable(examples: Iterable[Example], max_span_words: int) -> int:
     """The labels that no prediction can match: too wide, or over no word at all."""
     ranges = (
-        word_range(split_words(example.text), label) for example in examples for label in example.labels
+        word_range(split_words(example.text), *label[:2]) for example in examples for label in example.labels
     )
     return sum(words is None or words[1] - words[0] >= max_span_words for words in ranges)

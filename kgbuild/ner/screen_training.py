@@ -1,52 +1,60 @@
-"""Fits the screen by logistic regression, and sets its threshold on held-out sentences."""
+"""Fits the screen by logistic regression, and sets its threshold."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+import numpy as np
 import torch
+from msgspec.structs import replace
 from torch import nn
 
-from kgbuild.ner.examples import Example
-from kgbuild.ner.screen import SCREEN_WORD, Screen, ScreenWeights, word_features
+from kgbuild.ner.lessons import Lesson
+from kgbuild.ner.screen import SCREEN_WORD, Screen, ScreenWeights, excess_length, word_features
 
 _WEIGHT_PENALTY = 1.0
 _SMALLEST_WEIGHT = 0.03
 _RARE_SHARE = 2e-4  # of the sentences with no entity
+_RECALL_WITHOUT_PAPERS = 0.97
 
 
-def fit_screen(
-    examples: Sequence[Example], held_out: Sequence[Example], names: Iterable[str], recall: float
-) -> ScreenWeights:
-    """A screen that keeps the share `recall` of the held-out sentences that have an entity."""
-    features = _fit_features(examples)
-    rare_names = _rare_words(names, [example.text for example in examples if not example.labels])
-    unset = Screen(ScreenWeights(0, rare_names, features))
-    scores = sorted(unset.score(example.text) for example in held_out if example.labels)
-    threshold = scores[int(len(scores) * (1 - recall))] if scores else 0.0
-    return ScreenWeights(threshold if math.isfinite(threshold) else 0.0, rare_names, features)
+def fit_screen(lessons: Sequence[Lesson], names: Iterable[str]) -> ScreenWeights:
+    """A screen that passes nearly all of the lessons that have an entity."""
+    rare_names = _rare_words(names, [lesson.text for lesson in lessons if not lesson.entities])
+    weights = ScreenWeights(0, rare_names, *_fit_weights(lessons, rare_names))
+    screen = Screen(weights)
+    scores = sorted(screen.score(lesson.text) for lesson in lessons if lesson.entities)
+    return replace(weights, threshold=scores[int(len(scores) * (1 - _RECALL_WITHOUT_PAPERS))])
 
 
-def _fit_features(examples: Sequence[Example]) -> dict[str, float]:
+def passing_share(weights: ScreenWeights, sentences: Sequence[str], share: float) -> ScreenWeights:
+    """The same screen, set to pass this share of the sentences' text."""
+    scores = np.array(list(map(Screen(weights).score, sentences)))
+    threshold = np.quantile(scores, 1 - share, weights=list(map(len, sentences)), method="inverted_cdf")
+    return replace(weights, threshold=float(threshold))
+
+
+def _fit_weights(lessons: Sequence[Lesson], names: frozenset[str]) -> tuple[dict[str, float], float]:
+    """The features' weights, and the length's."""
     bags = [
-        [
-            feature
-            for word in dict.fromkeys(SCREEN_WORD.findall(example.text))
-            for feature in word_features(word)
-        ]
-        for example in examples
+        sorted({feature for word in SCREEN_WORD.findall(lesson.text) for feature in word_features(word, names)})
+        for lesson in lessons
     ]
     numbers = {feature: number for number, feature in enumerate(sorted({f for bag in bags for f in bag}))}
     ids = torch.tensor([numbers[feature] for bag in bags for feature in bag], dtype=torch.long)
     offsets = torch.tensor([0, *accumulate(map(len, bags[:-1]))])
-    wanted = torch.tensor([float(bool(example.labels)) for example in examples])
-    weights, bias = torch.zeros(len(numbers), 1, requires_grad=True), torch.zeros(1, requires_grad=True)
-    optimizer = torch.optim.LBFGS([weights, bias], max_iter=150, line_search_fn="strong_wolfe")
+    lengths = torch.tensor([excess_length(lesson.text) for lesson in lessons])
+    wanted = torch.tensor([max((t.probability for t in lesson.targets), default=0.0) for lesson in lessons])
+    weights = torch.zeros(len(numbers), 1, requires_grad=True)
+    bias, length_weight = (torch.zeros((), requires_grad=True) for _ in range(2))
+    optimizer = torch.optim.LBFGS(
+        [weights, bias, length_weight], max_iter=150, history_size=20, line_search_fn="strong_wolfe"
+    )
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
-        logits = nn.functional.embedding_bag(ids, weights, offsets, mode="sum")[:, 0] + bias
+        evidence = nn.functional.embedding_bag(ids, weights, offsets, mode="sum")[:, 0]
+        logits = evidence + bias - length_weight * lengths
         misfit = nn.functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")
         # No word counts against a sentence, or a long one could bury its one name.
         total = (
@@ -57,10 +65,11 @@ def _fit_features(examples: Sequence[Example]) -> dict[str, float]:
 
     optimizer.step(loss)
     fitted = zip(numbers, weights[:, 0].tolist(), strict=True)
-    return {feature: round(weight, 2) for feature, weight in fitted if weight >= _SMALLEST_WEIGHT}
+    features = {feature: round(weight, 2) for feature, weight in fitted if weight >= _SMALLEST_WEIGHT}
+    return features, round(length_weight.item(), 2)
 
 
-def _rare_words(names: Iterable[str], plain_sentences: Sequence[str]) -> list[str]:
+def _rare_words(names: Iterable[str], plain_sentences: Sequence[str]) -> frozenset[str]:
     """One-word names, and the model numbers in longer ones, unless ordinary sentences hold them too."""
     counts = Counter(word for text in plain_sentences for word in set(SCREEN_WORD.findall(text.casefold())))
     telling = {
@@ -69,4 +78,4 @@ def _rare_words(names: Iterable[str], plain_sentences: Sequence[str]) -> list[st
         for word in words
         if len(word) > 2 and not word.isdigit() and (len(words) == 1 or not word.isalpha())
     }
-    return sorted(word for word in telling if counts[word] <= _RARE_SHARE * len(plain_sentences))
+    return frozenset(word for word in telling if counts[word] <= _RARE_SHARE * len(plain_sentences))

@@ -1,136 +1,117 @@
-"""Runs an encoder and ScdNER over sentences, in training and in use."""
+"""Runs ScdNER's two stages over sentences, in either runtime. It imports no torch."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from kgbuild.ner.model import ScdNER
-from kgbuild.ner.tokens import Passage, PassageMaker, word_shape
+from kgbuild.errors import KgbuildError
+from kgbuild.ner.batches import Batch, Floats, Integers, WordLine, of_like_length
+from kgbuild.ner.config import ModelOptions
+from kgbuild.ner.tokens import Passage, PassageMaker
 from kgbuild.records import Mention
 
-# piece ids and attention mask, [n_passages, n_pieces] → [n_passages, n_pieces, hidden_width]
-Encoder = Callable[[Tensor, Tensor], Tensor]
-
 _WEAKEST_MENTION = 0.02
-_MAX_PADDING = 1.25  # a batch's longest passage over its shortest
 
 
-@dataclass(frozen=True, slots=True)
-class Encoded:
-    """Passages laid end to end, word by word, with stage 1's verdict on each span."""
+class Runtime(Protocol):
+    """Word vectors stay in the runtime's own arrays, on its device."""
 
-    words: Tensor  # [n_words, hidden_width]
-    entity_logits: Tensor  # [n_words, max_span_words]; -inf where a span would leave its passage
-    places: list[tuple[Passage, int]]  # each word's passage, and its position there
+    batch_pieces: int
 
-    def __add__(self, other: "Encoded") -> "Encoded":
-        return Encoded(
-            torch.cat([self.words, other.words]),
-            torch.cat([self.entity_logits, other.entity_logits]),
-            self.places + other.places,
-        )
+    def read(self, batch: Batch) -> tuple[Any, Floats]:
+        """Stage 1: the words' vectors, and each span's probability [n_words, max_span_words]."""
+
+    def classify(
+        self, words: Sequence[Any], starts: Integers, reaches: Integers, weights: Floats, names: Integers
+    ) -> Floats:
+        """Stage 2, for spans of these batches' words → probabilities [n_spans, n_types + 1]."""
+
+
+@dataclass(slots=True)
+class Reading:
+    """What stage 1 has read so far, batch by batch."""
+
+    passages: list[Passage] = field(default_factory=list)
+    words: list[Any] = field(default_factory=list)
+    probabilities: list[Floats] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
 class Tagger:
     passage_maker: PassageMaker
-    encoder: Encoder
-    model: ScdNER
+    runtime: Runtime
+    options: ModelOptions
     types: tuple[str, ...]
     threshold: float = 0.5
-    batch_pieces: int = 512
 
-    def encode(self, sentences: Iterable[tuple[int, str]]) -> Encoded:
-        """Stage 1 over numbered sentences."""
-        passages = [part for number, text in sentences for part in self.passage_maker.passages(number, text)]
-        passages.sort(key=lambda passage: len(passage.piece_ids))
-        shape_embedding = self.model.shape_embedding.weight
-        steps = torch.arange(self.model.options.max_span_words, device=shape_embedding.device)
-        words, logits = [shape_embedding[:0]], [shape_embedding.new_zeros(0, len(steps))]
-        for batch in self._batches(passages):
-            words.append(self._encode_words(batch))
-            room = steps.new_tensor([left for passage in batch for left in range(len(passage.words), 0, -1)])
-            logits.append(self.model.entity_logits(words[-1]).masked_fill(steps >= room[:, None], -torch.inf))
-        places = [(passage, position) for passage in passages for position in range(len(passage.words))]
-        return Encoded(torch.cat(words), torch.cat(logits), places)
-
-    def passes_filter(self, encoded: Encoded) -> Tensor:
-        """[n_words, max_span_words], true for the spans that go on to stage 2."""
-        return encoded.entity_logits.sigmoid() > self.model.options.filter_threshold
-
-    def classify(self, encoded: Encoded, chosen: Tensor, document_of: Sequence[int] | None = None) -> Tensor:
-        """Stage 2 for the chosen spans → [n_chosen, n_types + 1]. Memory stays within a document."""
-        starts, reaches = chosen.nonzero(as_tuple=True)
-        numbers: dict[tuple[int, str], int] = {}
-        names = []
-        for start, reach in zip(starts.tolist(), reaches.tolist(), strict=True):
-            passage, position = encoded.places[start]
-            name = " ".join(passage.words[position : position + reach + 1]).casefold()
-            document = document_of[passage.sentence] if document_of else 0
-            names.append(numbers.setdefault((document, name), len(numbers)))
-        probabilities = encoded.entity_logits[chosen].detach().sigmoid()
-        return self.model.type_logits(encoded.words, starts, reaches, probabilities, starts.new_tensor(names))
-
-    def decode(self, encoded: Encoded, document_of: Sequence[int] | None = None) -> dict[int, list[Mention]]:
-        """Each sentence's mentions, in order and with no overlap. Offsets count from the sentence's start."""
-        chosen = self.passes_filter(encoded)
-        by_type = self.classify(encoded, chosen, document_of).softmax(dim=1)[:, 1:]
-        # Both stages judge whether a span is an entity; the geometric mean gives them an equal say.
-        entity = (encoded.entity_logits[chosen].sigmoid() * by_type.sum(dim=1)).sqrt()
-        by_type = torch.nn.functional.normalize(by_type, p=1, dim=1) * entity[:, None]
-
-        candidates: dict[int, list[Mention]] = {}
-        for (start, reach), row in zip(chosen.nonzero().tolist(), by_type.tolist(), strict=True):
-            if max(row) >= _WEAKEST_MENTION:
-                passage, position = encoded.places[start]
-                mention = Mention(
-                    passage.word_spans[position][0],
-                    passage.word_spans[position + reach][1],
-                    self.types[row.index(max(row))],
-                    {name: round(p, 3) for name, p in zip(self.types, row, strict=True) if p >= 0.001},
-                )
-                accepted = replace(mention, accepted=mention.score >= self.threshold)
-                candidates.setdefault(passage.sentence, []).append(accepted)
-        return {sentence: _without_overlaps(found) for sentence, found in candidates.items()}
-
-    @torch.inference_mode()
     def tag(self, sentences: Sequence[str], document_of: Sequence[int] | None = None) -> list[list[Mention]]:
-        mentions = self.decode(self.encode(enumerate(sentences)), document_of)
-        return [mentions.get(number, []) for number in range(len(sentences))]
+        """Each sentence's mentions. All sentences share one memory, unless `document_of` parts them."""
+        found = self.mentions(self.read(enumerate(sentences)), document_of or [0] * len(sentences))
+        return [found.get(number, []) for number in range(len(sentences))]
 
-    def _batches(self, by_length: list[Passage]) -> Iterator[list[Passage]]:
-        batch: list[Passage] = []
-        for passage in by_length:
-            length = len(passage.piece_ids)
-            if batch and (
-                length * (len(batch) + 1) > self.batch_pieces
-                or length > _MAX_PADDING * len(batch[0].piece_ids)
-            ):
-                yield batch
-                batch = []
-            batch.append(passage)
-        if batch:
-            yield batch
+    def read(self, sentences: Iterable[tuple[int, str]], so_far: Reading | None = None) -> Reading:
+        """Stage 1 over numbered sentences."""
+        reading = so_far or Reading()
+        passages = [part for number, text in sentences for part in self.passage_maker.passages(number, text)]
+        self._read_into(reading, passages)
+        return reading
 
-    def _encode_words(self, batch: list[Passage]) -> Tensor:
-        """[n_words, hidden_width]: each word is the greater of its first and its last piece."""
-        device = self.model.shape_embedding.weight.device
-        length = len(batch[-1].piece_ids)
-        piece_ids = torch.tensor(
-            [p.piece_ids + [0] * (length - len(p.piece_ids)) for p in batch], device=device
-        )
-        lengths = torch.tensor([len(passage.piece_ids) for passage in batch], device=device)
-        mask = (torch.arange(length, device=device) < lengths[:, None]).long()
-        pieces = self.encoder(piece_ids, mask).float().flatten(0, 1)
-        ends = [
-            (row * length + first, row * length + last)
-            for row, passage in enumerate(batch)
-            for first, last in passage.word_pieces
-        ]
-        shapes = [word_shape(word) for passage in batch for word in passage.words]
-        return self.model.add_shapes(pieces[lengths.new_tensor(ends)].amax(dim=1), lengths.new_tensor(shapes))
+    def mentions(self, reading: Reading, document_of: Sequence[int]) -> dict[int, list[Mention]]:
+        """By sentence, in order and with no overlap. Offsets count from the sentence's start."""
+        by_sentence: dict[int, list[Mention]] = {}
+        for sentence, mention in self.candidates(reading, document_of):
+            by_sentence.setdefault(sentence, []).append(mention)
+        return {sentence: _without_overlaps(found) for sentence, found in by_sentence.items()}
+
+    def candidates(self, reading: Reading, document_of: Sequence[int]) -> Iterator[tuple[int, Mention]]:
+        """Stage 2: every span that may be an entity, with its sentence."""
+        if not reading.passages:
+            return
+        line = WordLine(reading.passages)
+        by_filter = np.concatenate(reading.probabilities)
+        if not self.options.filter:
+            by_filter = np.ones_like(by_filter)
+        chosen = line.inside(self.options.max_span_words) & (by_filter > self.options.filter_threshold)
+        if not chosen.any():
+            return
+        starts, reaches = chosen.nonzero()
+        names = line.names(starts.tolist(), reaches.tolist(), document_of)
+        by_type = self.runtime.classify(reading.words, starts, reaches, by_filter[chosen], names)[:, 1:]
+        if self.options.filter:
+            # Both stages judge whether a span is an entity; the geometric mean gives them an equal say.
+            by_type = by_type * np.sqrt(by_filter[chosen] / by_type.sum(axis=1).clip(1e-12))[:, None]
+        for span in np.flatnonzero(by_type.max(axis=1) >= _WEAKEST_MENTION):
+            passage, position = line.places[starts[span]]
+            row = by_type[span].tolist()
+            mention = Mention(
+                passage.word_spans[position][0],
+                passage.word_spans[position + reaches[span]][1],
+                self.types[row.index(max(row))],
+                {name: round(p, 3) for name, p in zip(self.types, row, strict=True) if p >= 0.001},
+                accepted=round(max(row), 3) >= self.threshold,
+            )
+            yield passage.sentence, mention
+
+    def _read_into(self, reading: Reading, passages: Sequence[Passage]) -> None:
+        groups = of_like_length(passages, self.runtime.batch_pieces)
+        for group in groups:
+            batch = Batch.of(group)
+            try:
+                words, probabilities = self.runtime.read(batch)
+            except MemoryError:
+                if len(group) == 1:
+                    raise KgbuildError("the device has too little free memory for one sentence") from None
+                break
+            reading.passages += group
+            reading.words.append(words)
+            reading.probabilities.append(probabilities)
+        else:
+            return
+        # Out here the failed batch's memory is free again.
+        self.runtime.batch_pieces = batch.piece_ids.size // 2
+        self._read_into(reading, [*group, *(passage for later in groups for passage in later)])
 
 
 def _without_overlaps(candidates: list[Mention]) -> list[Mention]:

@@ -1,7 +1,7 @@
 """Sentences as the model sees them: words, their pieces, and windows that fit the encoder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,7 +13,8 @@ from kgbuild.records import Span
 _WORD = re.compile(r"(?<=\d)[xX](?=[A-Z]|[a-z]\d)|[^\W\d_]+|\d+|\S")
 _MAX_WORD_PIECES = 6
 _MAX_PASSAGE_PIECES = 250  # more than the widest span (32 words) can take, so windows always advance
-N_SHAPES = 7
+_N_CASES = 7
+N_SHAPES = 2 * _N_CASES  # a word stands free, or is glued on like the 100 of A100
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +24,19 @@ class Passage:
     sentence: int
     words: list[str]
     word_spans: list[Span]  # within the sentence
+    shapes: list[int]
     piece_ids: list[int]  # with the encoder's opening and closing pieces
     word_pieces: list[tuple[int, int]]  # each word's first and last position in `piece_ids`
 
 
 def split_words(text: str) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text)]
+
+
+def word_range(word_spans: Sequence[Span], char_start: int, char_end: int) -> tuple[int, int] | None:
+    """The first and last word that a label touches, so that a stray space in it costs nothing."""
+    inside = [i for i, (start, end) in enumerate(word_spans) if start < char_end and end > char_start]
+    return (inside[0], inside[-1]) if inside else None
 
 
 def word_shape(word: str) -> int:
@@ -55,22 +63,24 @@ class PassageMaker:
 
     def passages(self, sentence: int, text: str) -> Iterator[Passage]:
         """Windows overlap by the widest span, so however long the sentence, each span is whole in one."""
-        spans = [(start, end) for start, end in split_words(text) if self._pieces(text[start:end])]
+        spans = [(start, end) for start, end in split_words(text) if self._pieces(text[start:end], False)]
         first = 0
         while first < len(spans):
             words: list[str] = []
-            piece_ids, word_pieces = list(self._opening), []
+            piece_ids, word_pieces, shapes = list(self._opening), [], []
             while first + len(words) < len(spans) and len(piece_ids) < _MAX_PASSAGE_PIECES:
                 start, end = spans[first + len(words)]
-                pieces = self._pieces(text[start:end])
+                glued = start > 0 and text[start - 1 : start + 1].isalnum()
+                pieces = self._pieces(text[start:end], glued)
                 words.append(text[start:end])
+                shapes.append(word_shape(words[-1]) + _N_CASES * glued)
                 word_pieces.append((len(piece_ids), len(piece_ids) + len(pieces) - 1))
                 piece_ids += pieces
             last = first + len(words)
-            yield Passage(sentence, words, spans[first:last], piece_ids + self._closing, word_pieces)
+            yield Passage(sentence, words, spans[first:last], shapes, piece_ids + self._closing, word_pieces)
             first = last if last == len(spans) else last - self._overlap
 
-    def _encode_word(self, word: str) -> list[int]:
+    def _encode_word(self, word: str, glued: bool) -> list[int]:
         # The space is for byte-level vocabularies, which mark a word's start with it.
-        ids: list[int] = self._tokenizer.encode(f" {word}", add_special_tokens=False).ids
+        ids: list[int] = self._tokenizer.encode(word if glued else f" {word}", add_special_tokens=False).ids
         return ids[:_MAX_WORD_PIECES]
