@@ -1,7 +1,7 @@
-"""One paper's way from bytes to facts, and spreading that work over processes."""
+"""One paper's way from bytes to facts, in steps that any process can take."""
 
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,16 +11,15 @@ from kgbuild.errors import UnreadableError, UsageError
 from kgbuild.link.catalogue import Catalogue, load_catalogue
 from kgbuild.link.corpus import LinkedPaper
 from kgbuild.link.paper import link_paper
-from kgbuild.ner.config import read_config
+from kgbuild.ner.config import SCREEN_FILE, read_config
+from kgbuild.ner.devices import resolve_device
 from kgbuild.read import READER_VERSION, load_sources, read_source
 from kgbuild.records import GRAPH_TYPES, Document, Mention, Source, Status
 from kgbuild.store.reader import Origin
-from kgbuild.workers import Lost, default_workers, run_in_workers
 
 if TYPE_CHECKING:
     from kgbuild.ner.extractor import Extractor
-
-SECONDS_PER_FILE = 300
+    from kgbuild.ner.screen import Screen
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +37,8 @@ class Unread:
 
 # A file that is refused unread travels with its cause, so results keep their order.
 Task = tuple[Source, Unread | None]
+Screened = tuple[Document, Sequence[int]]  # with the numbers of the sentences for the model
+Tagged = tuple[Document, tuple[Mention, ...]]
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,39 @@ class Analyser:
 
     def analyse(self, document: Document) -> Analysis:
         mentions = self._extractor.find_mentions(document, screened=self.screened)
-        return Analysis(document, mentions, link_paper(document, mentions, self._catalogue))
+        return Analysis(document, mentions, self.link((document, mentions)))
+
+    # The same in three steps, of which only `tag` needs the model and its device.
+
+    def screen(self, task: Task) -> Screened | Unread:
+        document = read_task(task)
+        if isinstance(document, Unread):
+            return document
+        return document, self._screen.select(document) if self.screened else range(len(document.sentences))
+
+    def tag(self, papers: Sequence[Screened]) -> list[tuple[Mention, ...]]:
+        return self._extractor.read_papers(papers)
+
+    def link(self, paper: Tagged) -> LinkedPaper:
+        return link_paper(*paper, self._catalogue)
+
+    @cached_property
+    def _screen(self) -> "Screen":
+        from kgbuild.ner.screen import Screen
+
+        try:
+            return Screen.load(self.extractor_folder / SCREEN_FILE)
+        except (OSError, ValueError) as error:
+            raise UsageError(
+                f"the screen in {self.extractor_folder} is damaged ({error}); copy or train it again"
+            ) from None
 
     @cached_property
     def _extractor(self) -> "Extractor":
         from kgbuild.ner.extractor import Extractor
 
-        return Extractor.load(self.extractor_folder, self.device)
+        # Asked again here, as a cluster's node may have a GPU that its torch cannot use.
+        return Extractor.load(self.extractor_folder, resolve_device(self.device))
 
     @cached_property
     def _catalogue(self) -> Catalogue:
@@ -102,18 +129,3 @@ def read_task(task: Task) -> Document | Unread:
         return unopened or read_source(source)
     except UnreadableError as error:
         return Unread(error.status, str(error))
-
-
-def analyse_all(
-    tasks: Iterable[Task], analyser: Analyser, workers: int | None
-) -> Generator[tuple[Source, Analysis | Unread]]:
-    """Each source with its result, in order. On a GPU, workers only read and this process has the model."""
-    if workers is not None and workers < 1:
-        raise UsageError(f"workers must be at least 1, not {workers}")
-    work = analyser if analyser.device == "cpu" else read_task
-    with closing(run_in_workers(work, tasks, workers or default_workers(), SECONDS_PER_FILE)) as results:
-        for (source, _), result in results:
-            if isinstance(result, Lost):
-                yield source, Unread("failed", f"{result.cause}; save the paper again, or in another format")
-            else:
-                yield source, analyser.analyse(result) if isinstance(result, Document) else result

@@ -52,7 +52,7 @@ class Graph:
         return pipeline.ingest(
             self.directory,
             _as_paths(paths),
-            _analyser(extractor, device, screen, self.directory / CATALOGUE_FOLDER),
+            _analyser(extractor, device, screen, self.directory / CATALOGUE_FOLDER, ray),
             workers=workers,
             ray=ray,
             metadata=Path(metadata) if metadata else None,
@@ -292,12 +292,18 @@ def train(
 
 
 def _analyser(
-    extractor: StrPath | None, device: str, screen: bool, catalogues: Path | None = None
+    extractor: StrPath | None,
+    device: str,
+    screen: bool,
+    catalogues: Path | None = None,
+    ray: str | None = None,
 ) -> "Analyser":
     from kgbuild.analysis import Analyser
     from kgbuild.ner.devices import resolve_device
 
-    return Analyser(_extractor_folder(extractor), resolve_device(device), screen, catalogues)
+    if ray is None:  # a cluster has devices that this machine knows nothing of
+        device = resolve_device(device)
+    return Analyser(_extractor_folder(extractor), device, screen, catalogues)
 
 
 @lru_cache(maxsize=1)

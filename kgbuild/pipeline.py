@@ -2,10 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 
-from kgbuild.analysis import Analyser, Analysis, Unread, analyse_all, load_tasks, origin_of
+from kgbuild.analysis import Analyser, Analysis, Unread, load_tasks, origin_of
 from kgbuild.errors import UsageError
 from kgbuild.intake import Intake
 from kgbuild.linking import apply_user_files, with_facts
@@ -16,6 +15,7 @@ from kgbuild.reports import IngestProgress, IngestReport
 from kgbuild.store.identity import Copy, content_digest, describe_paper, text_id
 from kgbuild.store.places import Place
 from kgbuild.store.writer import write_store
+from kgbuild.team import open_team
 
 
 def ingest(
@@ -29,22 +29,29 @@ def ingest(
     refresh: bool,
     progress: Callable[[IngestProgress], None],
 ) -> IngestReport:
+    _check_workers(workers)
     files = _paper_files(paths)
     origin = origin_of(analyser.extractor_folder)
     bibliography = read_bibliography(metadata) if metadata else []
-    with write_store(directory, create=True) as store:
+    with open_team(analyser, workers, ray) as team, write_store(directory, create=True) as store:
         intake = Intake(store, origin, apply_user_files(store).stamp, files, progress)
-        with closing(analyse_all(intake.tasks(refresh=refresh), analyser, workers)) as results:
-            for source, result in results:
-                intake.keep(source, result)
+        for source, result in team.analyse(intake.tasks(refresh=refresh)):
+            intake.keep(source, result)
         return intake.finish(notes=intake.give_metadata(metadata, bibliography) if metadata else [])
 
 
 def extract(paths: Sequence[Path], analyser: Analyser, *, workers: int | None) -> Iterator[PaperRecord]:
     """A wrong call is refused at once, and not when the first record is asked for."""
+    _check_workers(workers)
     tasks = (task for path in _paper_files(paths) for task in load_tasks(path))
     extractor = origin_of(analyser.extractor_folder).extractor
-    return (record_of(source, result, extractor) for source, result in analyse_all(tasks, analyser, workers))
+
+    def records() -> Iterator[PaperRecord]:
+        with open_team(analyser, workers) as team:
+            for source, result in team.analyse(tasks):
+                yield record_of(source, result, extractor)
+
+    return records()
 
 
 def record_of(source: Source, result: Analysis | Unread, extractor: str) -> PaperRecord:
@@ -61,6 +68,11 @@ def record_of(source: Source, result: Analysis | Unread, extractor: str) -> Pape
         place, digest, text_id(result.document.text), extractor, result.document.metadata, named, Metadata()
     )
     return with_facts(describe_paper([copy])[0], result.linked.facts)
+
+
+def _check_workers(workers: int | None) -> None:
+    if workers is not None and workers < 1:
+        raise UsageError(f"workers must be at least 1, not {workers}")
 
 
 def _paper_files(paths: Sequence[Path]) -> list[Path]:

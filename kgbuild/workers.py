@@ -10,19 +10,22 @@ import subprocess
 import sys
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from queue import LifoQueue, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from kgbuild.errors import KgbuildError
 
+State = TypeVar("State")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+SECONDS_PER_TASK = 300
 _TASKS_IN_FLIGHT_PER_WORKER = 4
 _MOST_DEFAULT_WORKERS = 8  # each holds a model in memory
 
@@ -34,53 +37,89 @@ class Lost:
     cause: str
 
 
+CRASHED = Lost("the reader crashed on it, or ran out of memory")
+CALLED_OFF = Lost("the work was called off")
+
+
 def default_workers() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MOST_DEFAULT_WORKERS)
 
 
-def run_in_workers(
-    function: Callable[[Task], Result], tasks: Iterable[Task], n_workers: int, time_limit: float
-) -> Generator[tuple[Task, Result | Lost]]:
-    """Each task with its result, in order. A worker starts when needed, and keeps its own `function`."""
-    workers = [_Worker(function, time_limit) for _ in range(n_workers)]
-    idle: LifoQueue[_Worker] = LifoQueue()
-    for worker in workers:
-        idle.put(worker)
+class Pool(ABC, Generic[State]):
+    """Workers that each keep their own copy of one state, such as a model that is slow to load."""
 
-    def run(task: Task) -> tuple[Task, Result | Lost]:
-        worker = idle.get()
-        try:
-            return task, worker.run(task)
-        finally:
-            idle.put(worker)
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._threads = ThreadPoolExecutor(size)  # each only waits for a worker
 
-    in_flight: deque[Future[tuple[Task, Result | Lost]]] = deque()
-    with ThreadPoolExecutor(n_workers) as threads:
-        try:
-            for task in tasks:
-                in_flight.append(threads.submit(run, task))
-                if len(in_flight) >= _TASKS_IN_FLIGHT_PER_WORKER * n_workers:
-                    yield in_flight.popleft().result()
-            while in_flight:
+    @abstractmethod
+    def run(self, step: Callable[[State, Task], Result], task: Task) -> Result | Lost:
+        """Wait for a free worker, and then for its `step(state, task)`. A KgbuildError is raised here."""
+
+    @abstractmethod
+    def _retire(self) -> None:
+        """Make every `run` return at once, now and later."""
+
+    def map(
+        self,
+        function: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        ahead: int = _TASKS_IN_FLIGHT_PER_WORKER,
+    ) -> Iterator[Result]:
+        """Results in order, with at most `ahead` tasks a worker under way. `function` calls `run`."""
+        in_flight: deque[Future[Result]] = deque()
+        for task in tasks:
+            in_flight.append(self._threads.submit(function, task))
+            while in_flight and (len(in_flight) >= ahead * self.size or in_flight[0].done()):
                 yield in_flight.popleft().result()
+        while in_flight:
+            yield in_flight.popleft().result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._retire()
+        self._threads.shutdown(cancel_futures=True)
+
+
+class Processes(Pool[State]):
+    """Children of this process. One starts only when those that have started are busy."""
+
+    def __init__(self, state: State, size: int, time_limit: float = SECONDS_PER_TASK) -> None:
+        super().__init__(size)
+        self._workers = [Worker(state, time_limit) for _ in range(size)]
+        self._idle: LifoQueue[Worker] = LifoQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def run(self, step: Callable[[State, Task], Result], task: Task) -> Result | Lost:
+        worker = self._idle.get()
+        try:
+            return worker.run(step, task)
         finally:
-            for worker in workers:
-                worker.retire()
+            self._idle.put(worker)
+
+    def _retire(self) -> None:
+        for worker in self._workers:
+            worker.retire()
 
 
-class _Worker:
-    def __init__(self, function: Callable[[Any], Any], time_limit: float) -> None:
-        self._function, self._time_limit = function, time_limit
+class Worker:
+    """One child process at a time: a new one takes over after each lost task."""
+
+    def __init__(self, state: object, time_limit: float) -> None:
+        self._state, self._time_limit = state, time_limit
         self._process: subprocess.Popen[bytes] | None = None
         self._retired = False
         self._lock = threading.Lock()
 
-    def run(self, task: Any) -> Any:
+    def run(self, step: Callable[[Any, Task], Result], task: Task) -> Result | Lost:
         with self._lock:
             if self._retired:
-                return Lost("the work was called off")
-            messages = [task] if self._process else [self._function, task]
+                return CALLED_OFF
+            messages = [(step, task)] if self._process else [self._state, (step, task)]
             process = self._process = self._process or _start_process()
         assert process.stdin and process.stdout
         timer = threading.Timer(self._time_limit, process.kill)
@@ -91,16 +130,16 @@ class _Worker:
             for message in messages:
                 pickle.dump(message, process.stdin)
             process.stdin.flush()
-            result = pickle.load(process.stdout)
+            result: Result | Lost | KgbuildError = pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            self._stop()
-            if time.monotonic() - started >= self._time_limit:
-                return Lost(f"reading it took over {self._time_limit:g} seconds")
-            return Lost("the reader crashed on it, or ran out of memory")
+            is_late = time.monotonic() - started >= self._time_limit
+            result = Lost(f"reading it took over {self._time_limit:g} seconds") if is_late else CRASHED
         finally:
             timer.cancel()
         if isinstance(result, KgbuildError):
             raise result
+        if isinstance(result, Lost):
+            self._stop()  # after a CUDA error, every later call in that process fails too
         return result
 
     def retire(self) -> None:
@@ -139,10 +178,11 @@ def _serve() -> None:
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    function = messages.get()
+    state = messages.get()
     while True:
+        step, task = messages.get()
         try:
-            result = function(messages.get())
+            result = step(state, task)
         except KgbuildError as error:
             result = error
         except ImportError as error:  # no fault of this task: every other would fail alike

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import kgbuild
+from kgbuild.analysis import Analyser
+from kgbuild.workers import Processes
 
 REPOSITORY = Path(__file__).parent.parent
 EXAMPLES = REPOSITORY / "examples" / "papers"
@@ -57,12 +59,21 @@ def in_process(monkeypatch):
     """
     read = []
 
-    def run_here(analyser, tasks, n_workers, time_limit):
-        has_own_catalogue = analyser.catalogue_folder and analyser.catalogue_folder.exists()
-        analyser = analyser if has_own_catalogue else _loaded(replace(analyser, catalogue_folder=None))
-        for task in tasks:
-            read.append(task[0].member or task[0].path.name)
-            yield task, analyser(task)
+    class Here(Processes):
+        def __init__(self, analyser, size):
+            super().__init__(analyser, size)
+            self.analyser = analyser
 
-    monkeypatch.setattr("kgbuild.analysis.run_in_workers", run_here)
+        def map(self, function, tasks, ahead=None):
+            return map(function, tasks)
+
+        def run(self, step, task):
+            analyser = self.analyser
+            if not (analyser.catalogue_folder and analyser.catalogue_folder.exists()):
+                analyser = _loaded(replace(analyser, catalogue_folder=None))
+            if step in (Analyser.__call__, Analyser.screen):
+                read.append(task[0].member or task[0].path.name)
+            return step(analyser, task)
+
+    monkeypatch.setattr("kgbuild.team.Processes", Here)
     return read

@@ -28,6 +28,9 @@ def ingest(
     device: options.DeviceOption = "auto",
     extractor: options.ExtractorOption = None,
     no_screen: options.NoScreenOption = False,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Work on a running Ray cluster: HOST:PORT, or auto.")
+    ] = None,
 ) -> None:
     """Read papers into the graph. Exits with 1 if some file could not be read; the rest is kept."""
     started = time.monotonic()
@@ -47,6 +50,7 @@ def ingest(
                 device=device,
                 extractor=extractor,
                 screen=not no_screen,
+                ray=ray,
                 progress=show,
             )
     except KeyboardInterrupt:

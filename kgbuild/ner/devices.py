@@ -18,7 +18,7 @@ def resolve_device(name: str) -> str:
     except RuntimeError:
         raise UsageError(f"'{name}' is no device name; use auto, cpu, cuda, cuda:1 or mps") from None
     if device.type == "cpu":
-        return "cpu"
+        return "cpu:0"  # the accelerator's way of working, for trying it out where there is none
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     if (
         not accelerator
