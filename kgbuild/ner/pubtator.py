@@ -60,7 +60,10 @@ def _check(label: Label, name: str, text: str, line: Line) -> None:
         raise line.error(f"{start} to {end} is no span of the title and abstract ({len(text)} characters)")
     # NCBI-disease blanks the quotation marks in a mention's own copy of its text.
     if text[start:end].replace('"', " ").split() != name.replace('"', " ").split():
-        raise line.error(f"the text from {start} to {end} is {text[start:end]!r}, and not {name!r}")
+        raise line.error(
+            f"the text from {start} to {end} is {text[start:end]!r}, and not {name!r}; offsets count "
+            "the title with any spaces at its end, one more space, and the abstract"
+        )
 
 
 def _sentences(article: _Article) -> Iterator[Example]:
