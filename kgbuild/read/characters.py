@@ -17,10 +17,12 @@ _LOST_LIGATURE = re.compile(
     r"|(?P<fl>\0(?=o[a-z]|u[a-z]|a[a-z]|e[xc]|i[a-z]|y))"
     r"|(?P<fi>\0(?=[a-z]{2})|(?<=[a-z]{2})\0(?=[a-z]))"
 )
-_HYPHEN = re.compile("[\u2010\u2011\ufffe]")
+_HYPHEN = re.compile("[\u2010\u2011]")
 # Older TeX sets an accent as a glyph of its own, before its letter or somewhere after the word.
 _LOOSE_ACCENT = re.compile(r"([´¨ˇ˘¸])([aeiouıycnrszgAEIOUCSZ]?)")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹]+")
+# One search for all of the above. What is invisible is not printable either.
+_RESPELLED = re.compile("[\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff\u2010\u2011´¨ˇ˘¸⁰¹²³⁴-⁹]")
 _BASE_OF_POWER = re.compile(r"(?<![\w.])(?:\d{1,2}|[^\W\d]|[cdkmnµμ]m)$")
 
 
@@ -33,11 +35,13 @@ def decode(content: bytes) -> str:
 
 def clean(text: str) -> str:
     """Single-spaced text, with no ligatures, invisible characters or footnote marks."""
-    if not (text.isascii() and text.isprintable()):
-        text = _STYLED.sub(lambda styled: unicodedata.normalize("NFKC", styled[0]), text)
-        text = _LOOSE_ACCENT.sub(_accented_letter, text)
-        text = _SUPERSCRIPT.sub(_power_or_nothing, text)
-        text = unicodedata.normalize("NFC", _HYPHEN.sub("-", _INVISIBLE.sub("", text)))
+    text = text.replace("\ufffe", "-")  # PDFium's line-end hyphen
+    if text.isprintable() and (text.isascii() or _is_spelled_plainly(text)):
+        return " ".join(text.split()) if "  " in text else text.strip()
+    text = _STYLED.sub(lambda styled: unicodedata.normalize("NFKC", styled[0]), text)
+    text = _LOOSE_ACCENT.sub(_accented_letter, text)
+    text = _SUPERSCRIPT.sub(_power_or_nothing, text)
+    text = unicodedata.normalize("NFC", _HYPHEN.sub("-", _INVISIBLE.sub("", text)))
     return " ".join(text.split())
 
 
@@ -58,6 +62,10 @@ def superscript(before: str, raised: str) -> str:
 def squash(text: str) -> str:
     """Letters and digits alone, for comparing titles."""
     return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _is_spelled_plainly(text: str) -> bool:
+    return not _RESPELLED.search(text) and unicodedata.is_normalized("NFC", text)
 
 
 def _accented_letter(loose: re.Match[str]) -> str:

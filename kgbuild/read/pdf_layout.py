@@ -86,12 +86,14 @@ def _stacks(lines: Sequence[Line], body: Body) -> Iterator[list[Line]]:
 
 
 def _is_next_line(upper: Line, lower: Line, body: Body) -> bool:
-    size = max(upper.size, lower.size)
+    size = upper.size if upper.size > lower.size else lower.size
     step = (upper.y - lower.y) / size
     if upper.page != lower.page or lower.left > upper.right or lower.right < upper.left:
         return False
     if not 0.5 < step < max(body.leading, 1.2) + 0.3:
         return False
+    if upper.size == lower.size:
+        return True
     # A line that is all web address or code is often set a little smaller than its paragraph.
     runs_on = upper.width > 0.7 * body.width and not (
         ends_sentence(upper.text) or upper.is_bold or lower.marked
@@ -100,6 +102,9 @@ def _is_next_line(upper: Line, lower: Line, body: Body) -> bool:
 
 
 def _paragraphs(stack: list[Line], body: Body) -> Iterator[list[Line]]:
+    if len(stack) == 1:  # as are most labels of a figure
+        yield stack
+        return
     right = max(line.right for line in stack)
     is_table = _is_table(stack, body)
     group = [stack[0]]
@@ -123,17 +128,16 @@ def _is_table(stack: list[Line], body: Body) -> bool:
 
 
 def _is_prose(line: Line, body: Body) -> bool:
-    if _is_row(line):
-        return False
-    is_full = line.width > 0.85 * body.width and line.width < 0.56 * line.size * len(line.text)
-    return is_full or line.text.endswith((".", ",", "-")) or _FUNCTION_WORD.search(line.text) is not None
+    is_full = 0.85 * body.width < line.width < 0.56 * line.size * len(line.text)
+    reads_so = is_full or line.text.endswith((".", ",", "-")) or _FUNCTION_WORD.search(line.text) is not None
+    return reads_so and not _is_row(line)
 
 
 def _is_row(line: Line) -> bool:
     """Whether the line has gaps as wide as those between a table's columns, or little else than numbers."""
     if line.width > 0.75 * line.size * len(line.text) and not line.text.isupper():
         return not line.text.endswith(("-", ",")) and line.text.count(" ") > 0
-    return _NUMBERS.search(line.text) is not None and not _FUNCTION_WORD.search(line.text)
+    return not _FUNCTION_WORD.search(line.text) and _NUMBERS.search(line.text) is not None
 
 
 def _starts_anew(group: list[Line], lower: Line, body: Body, *, is_short: bool) -> bool:
@@ -171,13 +175,13 @@ def _kind(lines: list[Line], following: Passage | None, body: Body) -> Kind:
         return "aside"
     if _is_heading(lines, following, body):
         return "heading"
-    if 2 * sum(_is_prose(line, body) for line in lines[-4:]) < len(lines[-4:]):
-        return "aside"
     is_wide = first.width > 0.7 * body.width
-    if any(body.has_size(line) for line in lines[:3]):
-        return "paragraph" if is_wide or len(lines) > 2 or ends_sentence(lines[-1].text) else "aside"
-    # Journals set their methods smaller than the rest.
-    return "paragraph" if is_wide and len(lines) > 1 and first.size > 0.75 * body.size else "aside"
+    if any(map(body.has_size, lines[:3])):
+        is_set_as_text = is_wide or len(lines) > 2 or ends_sentence(lines[-1].text)
+    else:  # journals set their methods smaller than the rest
+        is_set_as_text = is_wide and len(lines) > 1 and first.size > 0.75 * body.size
+    is_text = is_set_as_text and 2 * sum(_is_prose(line, body) for line in lines[-4:]) >= len(lines[-4:])
+    return "paragraph" if is_text else "aside"
 
 
 def _is_heading(lines: list[Line], following: Passage | None, body: Body) -> bool:

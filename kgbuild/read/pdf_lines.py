@@ -4,27 +4,21 @@ Asking PDFium about every character costs many times more than the text itself. 
 at its two ends and in one word between, and further only where a footnote mark or a bold opening may be.
 """
 
-import ctypes
 import re
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from math import hypot
 
 import pypdfium2 as pdfium
-import pypdfium2.raw as pdfium_c
 
 from kgbuild.read.characters import clean, restore_ligatures, superscript
+from kgbuild.read.pdf_glyphs import Glyphs
 from kgbuild.read.wrapping import unnumbered_spans
 
 # PDFium gives a line-end hyphen as U+FFFE with no line end after it, and starts a line after a superscript.
 _SEGMENT = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
-_HYPHEN = re.compile("\ufffe")
 _PLAIN_WORD = re.compile(r"[a-z]{3}|[A-Z]{3}")
 _POSSIBLE_MARK = re.compile(r"[\d*∗†‡](?=[ .,;:)]|[a-z]{3})(?![.,]\d)")
 _LEADING_NUMBER = re.compile(r"\d{1,4} +(?=\D)")
 _WORD_START = re.compile(r" (?=\S)")
-_BOLD = re.compile(rb"(?i:bold|medi|black|heavy|demi|cmb|sfbx|ssbx)|[a-z]T?BI?$|[-.]B[Id]?\b")
-_ITALIC = re.compile(rb"(?i:ital|obli|cmti|sfti)|[-.]It?\b|TI$")
 _MARK_CHARACTERS = "0123456789,*∗†‡§¶⋆–-−"
 
 
@@ -62,15 +56,11 @@ def read_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
 
 class _PageReader:
     def __init__(self, text_page: pdfium.PdfTextPage, number: int, box: tuple[float, ...]) -> None:
-        self._page = text_page.raw
+        self._glyphs = Glyphs(text_page)
         self._number = number
         margin = (box[3] - box[1]) * 0.13
         self._foot, self._head = box[1] + margin, box[3] - margin
-        self._text = _indexed_text(text_page)
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
-        self._matrix = pdfium_c.FS_MATRIX()
-        self._font_name = ctypes.create_string_buffer(128)
-        self._cos, self._sin = 1.0, 0.0
+        self._text = self._glyphs.text()
         self._last_size = 0.0
 
     def lines(self) -> list[Line]:
@@ -85,40 +75,42 @@ class _PageReader:
         return lines
 
     def _measure(self, start: int, end: int) -> Line:
-        word = _PLAIN_WORD.search(self._text, (2 * start + end) // 3, end)
-        word = word or _PLAIN_WORD.search(self._text, start, end)
-        middle = word.start() + 1 if word else start
-        size = self._size(middle)
-        (left, first_y), (_, y), (right, last_y) = map(self._origin, (start, middle, end - 1))
+        glyphs, text = self._glyphs, self._text[start:end]
+        word = _PLAIN_WORD.search(text, (end - start) // 3) or _PLAIN_WORD.search(text)
+        middle = start + word.start() + 1 if word else start
+        size = glyphs.size(middle)
+        left, first_y = glyphs.origin(start)
+        y = glyphs.origin(middle)[1] if word else first_y
+        right, last_y = glyphs.origin(end - 1)
         if size != self._last_size:  # the word may be a subscript, in small capitals or in another font
-            sizes = sorted((self._size(start), self._size(end - 1), self._size(middle)))
-            size = sizes[2] if sizes[2] == self._last_size or self._text[start:end].isupper() else sizes[1]
+            sizes = sorted((glyphs.size(start), glyphs.size(end - 1), glyphs.size(middle)))
+            size = sizes[2] if sizes[2] == self._last_size or text.isupper() else sizes[1]
             y = sorted((first_y, y, last_y))[1] if word else y
-        self._last_size = size
+            self._last_size = size
 
         raised = y + 0.2 * size
-        number = _LEADING_NUMBER.match(self._text, start, end) if word and first_y <= raised else None
-        if number and self._size(start) < 0.8 * size:  # a reviewer's line number, on a page that has few
-            return self._measure(number.end(), end)
-        marked = first_y > raised and self._text[start] in _MARK_CHARACTERS
-        text = self._text[start:end]
-        if word or last_y > raised:  # rows of numbers would cost a question a cell
+        number = _LEADING_NUMBER.match(text) if word and first_y <= raised and text[0].isdecimal() else None
+        if number and glyphs.size(start) < 0.8 * size:  # a reviewer's line number, on a page that has few
+            return self._measure(start + number.end(), end)
+        marked = first_y > raised and text[0] in _MARK_CHARACTERS
+        # Rows of numbers would cost a question a cell.
+        if last_y > raised or (word and _POSSIBLE_MARK.search(text)):
             text = self._without_marks(start, end, raised, ends_raised=last_y > raised)
         text = text.lstrip(_MARK_CHARACTERS) if marked else text
         text = clean(restore_ligatures(text) if "\0" in text else text)
-        is_bold, is_italic = self._style(start)
+        is_bold, is_italic = glyphs.style(start)
         bold = self._bold_length(start, end, text) if is_bold else 0
-        in_margin = self._cos < 0.9 or not self._foot < y < self._head
+        in_margin = glyphs.cos < 0.9 or not self._foot < y < self._head
         return Line(text, self._number, left, right + size / 2, y, size, in_margin, bold, is_italic, marked)
 
     def _without_marks(self, start: int, end: int, raised: float, *, ends_raised: bool) -> str:
         """The text with no footnote marks, which PDFium glues to their words: 'A10²' comes as 'A102'."""
-        text = self._text
+        text, origin = self._text, self._glyphs.origin
         ends = [mark.end() for mark in _POSSIBLE_MARK.finditer(text, start, end)]
         parts = []
         for mark_end in [*ends, end] if ends_raised else ends:
             mark = mark_end
-            while mark > start and text[mark - 1] in _MARK_CHARACTERS and self._origin(mark - 1)[1] > raised:
+            while mark > start and text[mark - 1] in _MARK_CHARACTERS and origin(mark - 1)[1] > raised:
                 mark -= 1
             if start < mark < mark_end:
                 parts += [text[start:mark].rstrip(), superscript(text[start:mark], text[mark:mark_end])]
@@ -128,52 +120,15 @@ class _PageReader:
 
     def _bold_length(self, start: int, end: int, text: str) -> int:
         for count, space in enumerate(_WORD_START.finditer(self._text, start, end), 1):
-            if self._text[space.end()].isalpha() and not self._style(space.end())[0]:
+            if self._text[space.end()].isalpha() and not self._glyphs.style(space.end())[0]:
                 return len(" ".join(text.split(" ")[:count]))
         return len(text)
-
-    def _size(self, index: int) -> float:
-        """The type size at a character, whose direction of writing `_origin` then follows."""
-        matrix = self._matrix
-        pdfium_c.FPDFText_GetMatrix(self._page, index, matrix)
-        scale = hypot(matrix.a, matrix.b) or 1.0
-        self._cos, self._sin = matrix.a / scale, matrix.b / scale
-        height = abs(matrix.d * self._cos - matrix.c * self._sin)
-        size: float = abs(pdfium_c.FPDFText_GetFontSize(self._page, index)) * height
-        return round(size, 1) if 1 < size < 1000 else 1.0
-
-    def _origin(self, index: int) -> tuple[float, float]:
-        pdfium_c.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
-        x, y = self._x.value, self._y.value
-        return x * self._cos + y * self._sin, y * self._cos - x * self._sin
-
-    def _style(self, index: int) -> tuple[bool, bool]:
-        length = pdfium_c.FPDFText_GetFontInfo(self._page, index, self._font_name, 128, None)
-        return _style_of(self._font_name.value if 0 < length <= 128 else b"")
-
-
-@lru_cache(maxsize=1024)
-def _style_of(font_name: bytes) -> tuple[bool, bool]:
-    return bool(_BOLD.search(font_name)), bool(_ITALIC.search(font_name))
-
-
-def _indexed_text(text_page: pdfium.PdfTextPage) -> str:
-    """The page's text, in which an offset is PDFium's index. NUL stands for a glyph with no Unicode value."""
-    text: str = text_page.get_text_range()
-    count = text_page.count_chars()
-    code_at = partial(pdfium_c.FPDFText_GetUnicode, text_page.raw)
-    if len(text) == count:
-        return _HYPHEN.sub(lambda hyphen: hyphen[0] if code_at(hyphen.start()) else "\0", text)
-    # PDFium leaves some such glyphs out of the text, but still counts them.
-    codes = map(code_at, range(count))
-    return "".join("\ufffe" if code == 2 else chr(code) if code < 0x110000 else "\0" for code in codes)
 
 
 def _absorb(line: Line, piece: Line) -> bool:
     """Add `piece` to `line` if PDFium only broke them apart at a change of height."""
-    size = max(line.size, piece.size)
-    gap = piece.left - line.right
-    if abs(piece.y - line.y) > 0.7 * size or not -2 * size < gap < 2.5 * size:
+    size = line.size if line.size > piece.size else piece.size
+    if abs(piece.y - line.y) > 0.7 * size or not -2 * size < piece.left - line.right < 2.5 * size:
         return False
     if piece.y - line.y > 0.2 * size and piece.size < line.size and not piece.text.strip(_MARK_CHARACTERS):
         line.text += superscript(line.text, piece.text)

@@ -24,7 +24,7 @@ _OPENING_WORD = re.compile(
 
 
 def ends_sentence(text: str) -> bool:
-    return _FINAL_STOP.search(text[-30:]) is not None
+    return not text[-1:].isalnum() and _FINAL_STOP.search(text[-30:]) is not None
 
 
 def split_sentences(text: str) -> Iterator[Span]:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 from kgbuild.read.blocks import Block, Kind
 
 _WORD = re.compile(r"[\w-]+")
-_BROKEN_WORD = re.compile(r"-\n")
 _PREFIX = re.compile(r"multi|self|cross|non|semi|zero|few|fine|well|open|low|high|large|scikit")
 _TITLE_PREFIX = re.compile(r"pre|post|co|re|anti|meta|long|in|sub")
 _LEADING_NUMBER = re.compile(r"(\d{1,4})(?:\s+|$)")
@@ -18,8 +18,8 @@ class LineJoiner:
 
     def __init__(self, lines: Iterable[str]) -> None:
         # "_" keeps the halves of broken words from counting as words.
-        text = _BROKEN_WORD.sub("_", "\n".join(lines)).lower()
-        self._words = set(_WORD.findall(" ".join(set(text.split()))))
+        self._words = set("\n".join(lines).replace("-\n", "_").lower().split())
+        self._words.update(_WORD.findall(" ".join(filterfalse(str.isalnum, self._words))))
 
     def block(self, kind: Kind, lines: Iterable[tuple[str, int | None]]) -> Block:
         """One block from clean lines, each with its page."""
@@ -74,7 +74,7 @@ def _goes_on_address(address: str, following: str) -> bool:
 
 def unnumbered_spans(lines: Sequence[str]) -> list[tuple[int, int]]:
     """The part of each stripped line that is not a line number in the left or right margin."""
-    leading = {index: match for index, line in enumerate(lines) if (match := _LEADING_NUMBER.match(line))}
+    leading = {index: match for index, match in enumerate(map(_LEADING_NUMBER.match, lines)) if match}
     endings = {index: line.rpartition(" ")[2] for index, line in enumerate(lines) if line[-1:].isdecimal()}
     trailing = {index: word for index, word in endings.items() if len(word) < 5 and word.isdecimal()}
     spans = [(0, len(line)) for line in lines]
@@ -89,6 +89,8 @@ def _counting(numbers: dict[int, int]) -> set[int]:
     """The lines whose numbers count up, by ones on nearly every line or by fives on every fifth."""
     counted: set[int] = set()
     for step, gaps, shortest in ((1, range(1, 12), _SHORTEST_NUMBERING), (5, range(4, 12), 5)):
+        if len(numbers) < shortest:
+            continue
         runs: list[list[int]] = []
         ending_in: dict[int, list[int]] = {}
         for index, number in numbers.items():

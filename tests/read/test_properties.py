@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgbuild.errors import UnreadableError
+from kgbuild.read.characters import clean
 from tests.read import test_latex, test_markup, test_pdf, test_text
 from tests.read.samples import LEFT, Text, pdf, read, sentences, tar_gz
 
@@ -63,3 +64,10 @@ def test_damaged_files(name, place, lost, noise):
 @given(pieces=st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8"), max_size=40))
 def test_any_text(format, opening, pieces):
     check(format, opening + "".join(pieces))
+
+
+@settings(seeded, max_examples=500)
+@given(st.text("aes1 ×“ﬁＡ𝐱²⁴´¨‐\xa0\u0301\u212b\ufffe\t", max_size=6))
+def test_an_invisible_character_changes_nothing_in_clean_text(text):
+    # It also keeps `clean` from its short way, so this holds the short way to the long one.
+    assert clean(text) == clean(text + "\u200b")
