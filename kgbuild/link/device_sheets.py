@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import cast, get_args
 
@@ -16,6 +17,7 @@ from kgbuild.sheets import read_sheet
 
 _COLUMNS = frozenset({"name", "vendor", "kind", "year", "memory_gb", "aliases", "source"})
 _LONGEST_NAME = 80
+_slug = lru_cache(maxsize=4096)(slug)  # linking a paper asks every device for its id
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,7 +32,7 @@ class Device:
 
     @property
     def id(self) -> str:
-        return slug(self.name)
+        return _slug(self.name)
 
 
 def read_devices(files: Sequence[Path]) -> dict[str, Device]:

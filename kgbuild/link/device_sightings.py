@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from kgbuild.link.device_codes import confirmed_devices
 from kgbuild.link.device_names import ACCELERATOR_NOUN
 from kgbuild.link.devices import Device, DeviceCatalogue, DeviceMatch
-from kgbuild.link.passages import lower_case
+from kgbuild.link.passages import lower_paper
 from kgbuild.link.unknown_devices import read_unknown_device
 from kgbuild.records import DEVICE, DeviceKind, Document, FoundBy, Mention, Span
 
@@ -44,7 +44,7 @@ def find_device_sightings(
     document: Document, mentions: Sequence[Mention], devices: DeviceCatalogue
 ) -> list[DeviceSighting]:
     """In the order of the text."""
-    lower = lower_case(document.text)
+    lower = lower_paper(document.text)
     accepted = [mention for mention in mentions if mention.accepted]
     by_model = _Cover(mention.span for mention in accepted if mention.type == DEVICE)
     matches = devices.find(document.text)

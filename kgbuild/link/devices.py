@@ -6,7 +6,7 @@ A name matches by its spelling and by the grammar of model numbers, never by sim
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -20,7 +20,7 @@ from kgbuild.link.device_names import (
     spellings_pattern,
 )
 from kgbuild.link.device_sheets import Device, read_devices, spellings
-from kgbuild.link.passages import lower_case
+from kgbuild.link.passages import lower_paper
 from kgbuild.link.quantities import MEMORY_SIZE
 from kgbuild.records import Span
 
@@ -92,15 +92,15 @@ class DeviceCatalogue:
     def __len__(self) -> int:
         return len(self._devices)
 
-    def narrowed_to(self, text: str) -> Self:
+    def narrowed_to(self, text: str) -> "DeviceCatalogue":
         """Only the devices that this short text could name, whose pattern is far quicker to compile."""
         letters = spelling_key(text)
         kept = {device for key, device in self._by_key.items() if key in letters or device.kind == "tpu"}
-        return type(self)({key: device for key, device in self._by_key.items() if device in kept})
+        return _catalogue_of(tuple(item for item in self._by_key.items() if item[1] in kept))
 
     def find(self, text: str) -> list[DeviceMatch]:
         """Every name in the text that could be a device, in order and without overlaps."""
-        lower = lower_case(text)
+        lower = lower_paper(text)
         found = [self._read_name(text, lower, match) for match in self._pattern.finditer(lower)]
         matches = [match for match in found if match]
         if "tpu" in lower:
@@ -140,6 +140,11 @@ class DeviceCatalogue:
             device = self._by_key.get(f"tpu{generation}{'litepod' * ('litepod' in match[0])}", unknown)
             start = _start_of_brand(lower, start, device) or start
             yield DeviceMatch((start, end), device, True, slice_cores=int(match["cores"] or 0) or None)
+
+
+@lru_cache(maxsize=256)
+def _catalogue_of(keyed_devices: tuple[tuple[str, Device], ...]) -> DeviceCatalogue:
+    return DeviceCatalogue(dict(keyed_devices))
 
 
 def _start_of_brand(lower: str, start: int, device: Device) -> int | None:

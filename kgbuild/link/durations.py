@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from kgbuild.link.passages import Passage, any_of, lower_case
+from kgbuild.link.passages import Passage, any_of, lower_paper
 from kgbuild.link.quantities import number_value, tidy
 from kgbuild.link.roles import role_of
 from kgbuild.link.tables import in_table_row, is_row, rows_above
@@ -105,7 +105,7 @@ class StatedTime:
 
 def find_times(document: Document) -> list[StatedTime]:
     """In the order of the text."""
-    lower = lower_case(document.text)
+    lower = lower_paper(document.text)
     found = (*_in_columns(lower), *_in_sentences(document, lower), *_after_their_unit(lower))
     times = {time.span[0]: time for time in found}
     return [_stated_time(document, lower, times[start]) for start in sorted(times)]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 from kgbuild.records import Document, Span
@@ -13,6 +14,12 @@ Pattern = re.Pattern[str]
 def lower_case(text: str) -> str:
     """Lower case at the same offsets: only the dotted İ would grow."""
     return text.replace("İ", "I").lower()
+
+
+@lru_cache(maxsize=1)
+def lower_paper(text: str) -> str:
+    """`lower_case` for a whole paper, which each grammar asks for in turn."""
+    return lower_case(text)
 
 
 def any_of(choices: str) -> str:

@@ -7,7 +7,7 @@ from itertools import cycle, groupby, pairwise
 
 from kgbuild import records
 from kgbuild.link.device_sightings import DeviceSighting
-from kgbuild.link.passages import Passage, lower_case
+from kgbuild.link.passages import Passage, lower_paper
 from kgbuild.link.quantities import COUNT, COUNT_RANGE, TIMES, read_count
 from kgbuild.link.setup_memory import Memory, is_real_size, memory_nearby
 from kgbuild.link.setup_nodes import is_per_node, is_total, multiply_by_nodes
@@ -43,7 +43,7 @@ def read_phrases(
     document: Document, sightings: Sequence[DeviceSighting], mentions: Sequence[Mention]
 ) -> list[Phrase]:
     """One phrase for each device that a sentence gives, with all that the text binds to it."""
-    lower = lower_case(document.text)
+    lower = lower_paper(document.text)
     model_counts = {span[0] for span in _model_spans(mentions, records.COUNT)}
     phrases: list[Phrase] = []
     for _, group in groupby(sightings, key=lambda sighting: document.sentence_index(sighting.span[0])):

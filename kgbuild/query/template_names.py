@@ -38,7 +38,7 @@ class Names:
 
     def _catalogued(self, kind: str, text: str) -> Named | None:
         if kind == "device":
-            for match in self._catalogue.hardware.find(text):
+            for match in self._catalogue.hardware.narrowed_to(text).find(text):
                 start, end = match.span
                 if spelling_key(text[:start] + text[end:]) in _DEVICE_NOUNS:
                     return Named(match.device.id, match.device.name)
@@ -54,7 +54,7 @@ class Names:
         key = spelling_key(text)
         if key and key in by_key:
             return by_key[key]
-        if kind == "device" and (inside := self._catalogue.hardware.find(text)):
+        if kind == "device" and (inside := self._catalogue.hardware.narrowed_to(text).find(text)):
             model = inside[0].device.name
             raise UsageError(
                 f"{text!r} is more than a device's name; give the model alone, such as {model!r}"
