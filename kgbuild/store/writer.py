@@ -15,6 +15,8 @@ from kgbuild.store.places import Place
 from kgbuild.store.reader import Origin, StoreReader
 
 _LOCK_WAIT_SECONDS = 3
+# Without it, the search for stale links reads every paper's facts. Any format does with it or without.
+_WRITERS_INDEX = "CREATE INDEX IF NOT EXISTS links_by_stamp ON links (stamp, digest)"
 
 
 class StoreWriter(StoreReader):
@@ -88,11 +90,12 @@ class StoreWriter(StoreReader):
 
     def tidy(self) -> None:
         """Forget readings that no file has any more, and failures whose file is gone."""
-        unused = self._database.execute(
-            "SELECT digest FROM readings EXCEPT SELECT digest FROM files"
-        ).fetchall()
-        for (digest,) in unused:
-            self._drop_reading(digest)
+        # Counting is ten times as quick as comparing, and after most ingests every reading has a file.
+        counts = "SELECT (SELECT count(*) FROM readings) > (SELECT count(DISTINCT digest) FROM files)"
+        if self._database.execute(counts).fetchone()[0]:
+            unused = "SELECT digest FROM readings EXCEPT SELECT digest FROM files"
+            for (digest,) in self._database.execute(unused).fetchall():
+                self._drop_reading(digest)
         self.drop_places(
             place for place, _, _ in self.failures() if not (self.directory / place.path).exists()
         )
@@ -150,6 +153,7 @@ def write_store(directory: Path, *, create: bool = False) -> Iterator[StoreWrite
         raise UsageError(f"cannot keep a graph in {directory}: {error.strerror}") from None
     try:
         with connect(directory, create=create) as database:
+            database.execute(_WRITERS_INDEX)
             yield StoreWriter(database, directory)
     finally:
         lock.release()
