@@ -111,8 +111,14 @@ def carry_out(run: Run, recipe: dict[str, Any], datasets: Path, work: Path, devi
     else:
         extractor, unfinished = folder / "extractor", folder / "unfinished"
         if not extractor.exists():
-            split: dict[str, Any] = {"development": source / files.development} if files.development else {}
-            kgbuild.train(training, unfinished, recipe=recipe_path, device=device, progress=progress, **split)
+            kgbuild.train(
+                training,
+                unfinished,
+                recipe=recipe_path,
+                development=source / files.development if files.development else None,
+                device=device,
+                progress=lambda _, done, total: progress(done, total),
+            )
             unfinished.rename(extractor)
         scores = kgbuild.evaluate(test, extractor=extractor, device=device)
     return Result(run.dataset, run.model, run.seed, recipe, scores.rows[0])

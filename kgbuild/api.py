@@ -267,7 +267,9 @@ def evaluate(
     """Score the extractor, or a file of `predicted` rows, against a labelled file."""
     from kgbuild.ner.evaluation import evaluate_file
 
-    return evaluate_file(Path(data), Path(predicted) if predicted else None, _extractor_folder(extractor), device)
+    return evaluate_file(
+        Path(data), Path(predicted) if predicted else None, _extractor_folder(extractor), device
+    )
 
 
 def train(
@@ -275,19 +277,28 @@ def train(
     output: StrPath,
     *,
     recipe: StrPath | None = None,
+    development: StrPath | None = None,
     papers: StrPath | Iterable[StrPath] = (),
+    labels: StrPath | None = None,
     device: str = "auto",
-    progress: Callable[[int, int], None] | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
 ) -> None:
     """Train an extractor into the folder `output`, or go on with an interrupted run there.
 
-    `papers` are unlabelled, and show the screen ordinary sentences. `progress` gets steps done and in all.
+    `papers` are unlabelled. The folder `labels` keeps the teachers' labels of them for later runs.
+    `progress` gets the stage, its steps done and its steps in all.
     """
     from kgbuild.teaching import train_extractor
 
-    recipe_path = Path(recipe) if recipe else None
     train_extractor(
-        Path(data), Path(output), recipe_path, _as_paths(papers), device, progress or (lambda *_: None)
+        Path(data),
+        Path(output),
+        recipe_path=Path(recipe) if recipe else None,
+        development=Path(development) if development else None,
+        papers=_as_paths(papers),
+        labels=Path(labels) if labels else None,
+        device=device,
+        progress=progress or (lambda *_: None),
     )
 
 

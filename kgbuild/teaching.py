@@ -31,7 +31,9 @@ def train_extractor(
     dataset, device = split_examples(data, recipe, development), resolve_device(device)
     material = Material(dataset, _read_papers(papers, recipe.most_papers, progress))
     if not material.papers and (papers or recipe.teachers):
-        cause = "--papers holds no readable paper" if papers else "the recipe's teachers have nothing to label"
+        cause = (
+            "--papers holds no readable paper" if papers else "the recipe's teachers have nothing to label"
+        )
         raise UsageError(f"{cause}; give --papers a folder of unlabelled papers")
     if GRAPH_TYPES.intersection(dataset.types):
         material = _with_catalogues(material)

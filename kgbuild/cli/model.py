@@ -43,25 +43,39 @@ def predict(
 
 
 def train(
-    data: RowsArgument,
+    data: Annotated[
+        Path,
+        Argument(metavar="FILE", readable=False, help="doccano JSON Lines, CoNLL, PubTator or DyGIE JSON."),
+    ],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The new extractor's folder.")],
     recipe: Annotated[
-        Path | None, Option(metavar="FILE", help="Settings, in TOML.", show_default="the shipped extractor's")
+        Path | None, Option(metavar="FILE", help="Settings, in TOML.", show_default="MiniLM-L6, no teacher")
+    ] = None,
+    development: Annotated[
+        Path | None, Option(metavar="FILE", help="Rows to stop early by.", show_default="a tenth of the data")
     ] = None,
     papers: Annotated[
-        list[Path] | None, Option(metavar="PATH", help="Unlabelled papers, which sharpen the screen.")
+        list[Path] | None, Option(metavar="PATH", help="Unlabelled papers: for teachers, screen and judge.")
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Keeps the teachers' labels, so a later run needs no teacher."),
     ] = None,
     device: options.DeviceOption = "auto",
 ) -> None:
     """Train an extractor. After an interruption, the same command goes on from the last epoch."""
     with progress_bar() as bar:
-        task = bar.add_task("Training", total=None)
+        task = bar.add_task("Loading", total=None)
         kgbuild.train(
             data,
             output,
             recipe=recipe,
+            development=development,
             papers=papers or (),
+            labels=labels,
             device=device,
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
+            progress=lambda stage, done, total: bar.update(
+                task, description=stage, completed=done, total=total
+            ),
         )
     say(f"The extractor is in {output}, and its scores in {output / 'README.md'}. Use it with --extractor.")

@@ -1,4 +1,4 @@
-"""The whole recipe: teachers, their labels, the student, its screen and its judge, in one extractor folder."""
+"""The whole recipe: teachers and their labels, then the student with its screen and its judge."""
 
 import hashlib
 import shutil
@@ -37,7 +37,9 @@ def build_extractor(
 
     by_paper = distil(material, recipe, labels or work / "labels", work, device, progress)
     rows = recipe.document_rows
-    documents = [lessons[start : start + rows] for lessons in by_paper for start in range(0, len(lessons), rows)]
+    documents = [
+        lessons[start : start + rows] for lessons in by_paper for start in range(0, len(lessons), rows)
+    ]
     curriculum = Curriculum(dataset, material.known_names, documents, recipe.taught_per_epoch)
     trainer = Trainer(recipe, curriculum, torch.device(device))
     trained = trainer.run(work / "student.pt", partial(progress, "Training"))

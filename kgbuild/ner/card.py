@@ -28,7 +28,9 @@ def model_card(recipe: Recipe, settings: ExtractorConfig, measured: Measurements
         "Data": f"`{data.name}`: {len(data.examples):,} rows; {len(data.held_out):,} held out",
         "Widest span": f"{settings.model.max_span_words} words",
         "Training labels out of reach": f"{measured.n_unreachable:,} of {n_labels:,}",
-        "Chosen on the held-out rows": f"epoch {measured.epoch} of {recipe.epochs}, threshold {settings.threshold}",
+        "Chosen on the held-out rows": (
+            f"epoch {measured.epoch} of {recipe.epochs}, threshold {settings.threshold}"
+        ),
         "Exact F1 on those rows": f"{measured.full_precision_f1:.1f} in fp32, {measured.int8_f1:.1f} as int8",
     }
     if recipe.teachers:

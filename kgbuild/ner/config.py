@@ -11,7 +11,6 @@ from msgspec import Meta
 from kgbuild.errors import UsageError
 
 SHIPPED_EXTRACTOR = Path(str(files("kgbuild.extractors"))) / "scdner-minilm"
-SHIPPED_RECIPE = SHIPPED_EXTRACTOR / "recipe.toml"
 FORMAT_VERSION = 1
 
 CONFIG_FILE = "extractor.json"

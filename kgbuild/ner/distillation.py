@@ -31,14 +31,16 @@ _WEAKEST_TARGET = 0.03
 def distil(
     material: Material, recipe: Recipe, labels_folder: Path, work: Path, device: str, progress: Progress
 ) -> list[list[Lesson]]:
-    """For each paper, the sentences that teachers labelled. A teacher is trained only if labels are missing."""
+    """Each paper's sentences that teachers labelled. A teacher is trained only if labels are missing."""
     choose = cache(partial(_chosen_sentences, material, recipe))
     all_labels = []
     for number, teacher in enumerate(recipe.teachers, start=1):
         name = teacher_name(teacher, material)
         labels = TeacherLabels(labels_folder / name)
         if missing := [paper for paper in material.papers if paper not in labels.by_paper]:
-            trainer = Trainer(teacher, Curriculum(material.dataset, material.known_names), torch.device(device))
+            trainer = Trainer(
+                teacher, Curriculum(material.dataset, material.known_names), torch.device(device)
+            )
             trained = trainer.run(work / f"{name}.pt", partial(progress, f"Training teacher {number}"))
             save_tagger(work / name, trained)
             tagger = load_tagger(work / name, device, torch.get_num_threads())
@@ -60,21 +62,27 @@ def teacher_name(teacher: Training, material: Material) -> str:
 def _chosen_sentences(material: Material, recipe: Recipe) -> dict[str, list[str]]:
     """Those that a first screen passes, which are entities and hard negatives, and a few ordinary ones."""
     plain = material.plain_sentences()
-    weights = fit_screen([*map(Lesson.of, material.dataset.examples), *map(Lesson, plain)], material.spellings)
+    weights = fit_screen(
+        [*map(Lesson.of, material.dataset.examples), *map(Lesson, plain)], material.spellings
+    )
     screen = Screen(passing_share(weights, plain, recipe.taught_share))
     random, ordinary_share = Random(recipe.seed), _ORDINARY_SHARE * recipe.taught_share
-    return {
-        name: [
-            sentence
-            for sentence in dict.fromkeys(sentences_of(paper))
-            if len(sentence) <= _LONGEST_SENTENCE and (random.random() < ordinary_share or screen.passes(sentence))
-        ]
-        for name, paper in material.papers.items()
-    }
+    chosen: dict[str, list[str]] = {name: [] for name in material.papers}
+    seen = set()  # checklists repeat their questions in hundreds of papers
+    for name, paper in material.papers.items():
+        for sentence in sentences_of(paper):
+            is_new = len(sentence) <= _LONGEST_SENTENCE and sentence not in seen
+            if is_new and (random.random() < ordinary_share or screen.passes(sentence)):
+                chosen[name].append(sentence)
+                seen.add(sentence)
+    return chosen
 
 
 def _label(
-    tagger: Tagger, papers: Mapping[str, list[str]], labels: TeacherLabels, on_paper: Callable[[int, int], None]
+    tagger: Tagger,
+    papers: Mapping[str, list[str]],
+    labels: TeacherLabels,
+    on_paper: Callable[[int, int], None],
 ) -> None:
     names = list(papers)
     for first in range(0, len(names), _PAPERS_PER_SHARD):

@@ -53,7 +53,9 @@ class Extractor:
         first = {numbers[n] for numbers, (_, chosen) in zip(ranges, papers, strict=True) for n in chosen}
         reading = self.tagger.read((n, sentences[n]) for n in sorted(first))
         found = self.tagger.mentions(reading, document_of)
-        if repeats := [n for numbers in ranges for n in _repeats(sentences, numbers, found) if n not in first]:
+        if repeats := [
+            n for numbers in ranges for n in _repeats(sentences, numbers, found) if n not in first
+        ]:
             reading = self.tagger.read(((n, sentences[n]) for n in repeats), reading)
             found = self.tagger.mentions(reading, document_of)
         return [

@@ -34,7 +34,10 @@ def save_tagger(folder: Path, trained: Trained) -> None:
     for name in (config.ENCODER_WEIGHTS_FILE, config.HEADS_FILE):  # safetensors lets only the owner read them
         shutil.copymode(folder / config.TOKENIZER_FILE, folder / name)
     hidden_width = network.heads.shape_embedding.embedding_dim
-    stamp(folder, ExtractorConfig("", trained.types, hidden_width, trained.best.threshold, network.heads.options))
+    stamp(
+        folder,
+        ExtractorConfig("", trained.types, hidden_width, trained.best.threshold, network.heads.options),
+    )
 
 
 def stamp(folder: Path, settings: ExtractorConfig) -> None:

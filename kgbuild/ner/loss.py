@@ -32,7 +32,9 @@ def span_loss(
 
     loss, chosen, weights = words.new_zeros(()), inside, torch.ones_like(logits)
     if options.filter:
-        loss = nn.functional.binary_cross_entropy_with_logits(logits[inside], is_entity[inside], reduction="sum")
+        loss = nn.functional.binary_cross_entropy_with_logits(
+            logits[inside], is_entity[inside], reduction="sum"
+        )
         # Stage 2 learns "none" from the filter's own mistakes.
         weights = logits.detach().sigmoid() * inside
         n_candidates = min(weights.numel(), _MAX_CANDIDATES_PER_SENTENCE * len(lessons))

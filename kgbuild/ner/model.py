@@ -34,7 +34,8 @@ class ScdNER(nn.Module):
     def encode_words(self, pieces: Tensor, word_ends: Tensor, shapes: Tensor) -> Tensor:
         """Each word is the greater of its first and its last piece → [n_words, hidden_width].
 
-        pieces [n_passages, n_pieces, hidden_width]; word_ends [n_words, 2] count through them; shapes [n_words].
+        pieces [n_passages, n_pieces, hidden_width]; word_ends [n_words, 2], which index all pieces;
+        shapes [n_words].
         """
         words = pieces.flatten(0, 1)[word_ends].amax(dim=1)
         return words + self.shape_embedding(shapes) if self.options.shape_features else words
@@ -47,7 +48,9 @@ class ScdNER(nn.Module):
         """
         width = self.options.max_span_words
         padded = nn.functional.pad(words, (0, 0, 0, width))
-        pooled_weight, *boundary_weights = self.entity_filter.weight.T.split(self.shape_embedding.embedding_dim)
+        pooled_weight, *boundary_weights = self.entity_filter.weight.T.split(
+            self.shape_embedding.embedding_dim
+        )
         pooled, columns = words, []
         for reach in range(width):
             pooled = torch.maximum(pooled, padded[reach : reach - width])
@@ -74,7 +77,9 @@ class ScdNER(nn.Module):
         `probabilities` [n_spans] are stage 1's. `names` [n_spans] number the surface names of each document.
         """
         weights = probabilities.clamp_min(1e-6)[:, None]
-        weighted_sums = torch.zeros_like(spans).scatter_add(0, names[:, None].expand_as(spans), weights * spans)
+        weighted_sums = torch.zeros_like(spans).scatter_add(
+            0, names[:, None].expand_as(spans), weights * spans
+        )
         weight_sums = torch.zeros_like(weights).scatter_add(0, names[:, None], weights)
         shared = weighted_sums[names] / weight_sums[names]  # (2)
         gate = torch.sigmoid(self.gate(spans))  # (3)

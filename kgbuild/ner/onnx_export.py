@@ -36,7 +36,9 @@ def export_onnx(network: Network, folder: Path) -> None:
     pieces = network.encoder(mask * 2, mask)
     three = torch.arange(3)
     with tempfile.TemporaryDirectory() as scratch:
-        _trace(network.encoder, full := Path(scratch, "full.onnx"), n_free_axes=2, piece_ids=mask * 2, mask=mask)
+        _trace(
+            network.encoder, full := Path(scratch, "full.onnx"), n_free_axes=2, piece_ids=mask * 2, mask=mask
+        )
         logging.disable(logging.WARNING)  # the quantizer advises on the root logger
         try:
             # Seven-bit weights cannot overflow the 16-bit sums of processors that lack VNNI.

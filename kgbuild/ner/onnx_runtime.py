@@ -28,7 +28,9 @@ class OnnxRuntime:
 
     def read(self, batch: Batch) -> tuple[Floats, Floats]:
         (pieces,) = self._encoder.run(None, {"piece_ids": batch.piece_ids, "mask": batch.mask})
-        words, probabilities = _run(self._filter, pieces=pieces, word_ends=batch.word_ends, shapes=batch.shapes)
+        words, probabilities = _run(
+            self._filter, pieces=pieces, word_ends=batch.word_ends, shapes=batch.shapes
+        )
         return words, probabilities
 
     def classify(

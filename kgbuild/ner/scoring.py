@@ -6,7 +6,7 @@ from kgbuild.ner.examples import Example, Label
 from kgbuild.ner.tokens import split_words, word_range
 from kgbuild.records import Mention
 
-_THRESHOLDS = [step / 20 for step in range(4, 17)]
+_THRESHOLDS = sorted((step / 20 for step in range(4, 17)), key=lambda threshold: abs(threshold - 0.5))
 
 
 def exact_f1(examples: Sequence[Example], found: Sequence[Sequence[Mention]], threshold: float) -> float:
@@ -20,9 +20,9 @@ def exact_f1(examples: Sequence[Example], found: Sequence[Sequence[Mention]], th
 
 
 def best_threshold(examples: Sequence[Example], found: Sequence[Sequence[Mention]]) -> tuple[float, float]:
-    """The threshold with the highest exact F1, and that F1."""
-    f1, threshold = max((exact_f1(examples, found, threshold), threshold) for threshold in _THRESHOLDS)
-    return threshold, f1
+    """The threshold with the highest exact F1, and that F1. Of equals, the nearest to one half."""
+    scored = ((threshold, exact_f1(examples, found, threshold)) for threshold in _THRESHOLDS)
+    return max(scored, key=lambda pair: pair[1])
 
 
 def _on_words(text: str, labels: Iterable[Label]) -> set[tuple[tuple[int, int] | None, str]]:

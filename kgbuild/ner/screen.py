@@ -56,7 +56,9 @@ class Screen:
 
     def select(self, document: Document) -> list[int]:
         """The numbers of the sentences that pass."""
-        return [n for n, (start, end) in enumerate(document.sentences) if self.passes(document.text[start:end])]
+        return [
+            n for n, (start, end) in enumerate(document.sentences) if self.passes(document.text[start:end])
+        ]
 
     def _weighted_features(self, word: str) -> tuple[str, ...]:
         return tuple(filter(self._weights.features.__contains__, word_features(word, self._weights.names)))

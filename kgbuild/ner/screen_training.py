@@ -37,7 +37,9 @@ def passing_share(weights: ScreenWeights, sentences: Sequence[str], share: float
 def _fit_weights(lessons: Sequence[Lesson], names: frozenset[str]) -> tuple[dict[str, float], float]:
     """The features' weights, and the length's."""
     bags = [
-        sorted({feature for word in SCREEN_WORD.findall(lesson.text) for feature in word_features(word, names)})
+        sorted(
+            {feature for word in SCREEN_WORD.findall(lesson.text) for feature in word_features(word, names)}
+        )
         for lesson in lessons
     ]
     numbers = {feature: number for number, feature in enumerate(sorted({f for bag in bags for f in bag}))}

@@ -34,6 +34,8 @@ class TeacherLabels:
     def add(self, papers: Sequence[tuple[str, PaperLabels]]) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         shard = self._folder / (digest(" ".join(name for name, _ in papers)) + _SUFFIX)
-        (unfinished := shard.with_suffix(".part")).write_bytes(lzma.compress(msgspec.json.encode(dict(papers))))
+        (unfinished := shard.with_suffix(".part")).write_bytes(
+            lzma.compress(msgspec.json.encode(dict(papers)))
+        )
         unfinished.replace(shard)
         self.by_paper.update(papers)

@@ -73,7 +73,7 @@ class Trainer:
             self._restore(checkpoint)
         held_out = self._curriculum.held_out
         for epoch in range(len(self.scores) + 1, self._settings.epochs + 1):
-            if self.scores and self._best.exact_f1 > 0 and epoch - self._best.epoch > self._settings.patience:
+            if self._has_stalled:
                 break
             self._train_epoch(epoch, on_step)
             found = tag_held_out(self._tagger(self._averaged), held_out)
@@ -87,6 +87,12 @@ class Trainer:
     @property
     def _best(self) -> EpochScore:
         return max(reversed(self.scores), key=lambda score: score.exact_f1)
+
+    @property
+    def _has_stalled(self) -> bool:
+        """A model that finds nothing yet has not begun."""
+        f1s = [score.exact_f1 for score in self.scores]
+        return any(f1s) and len(f1s) - 1 - f1s.index(max(f1s)) >= self._settings.patience
 
     def _tagger(self, network: Network) -> Tagger:
         options = self._settings.model

@@ -30,7 +30,9 @@ class Variation:
         """A name changes alike throughout the document, so its memory still has repeats to learn from."""
         swaps: dict[str, str] = {}
         swapped = [self._swap_names(lesson, swaps, random) for lesson in document]
-        return [_as_from_a_pdf(x, random) if random.random() < self._settings.noise_rate else x for x in swapped]
+        return [
+            _as_from_a_pdf(x, random) if random.random() < self._settings.noise_rate else x for x in swapped
+        ]
 
     def _swap_names(self, lesson: Lesson, swaps: dict[str, str], random: Random) -> Lesson:
         entities = lesson.entities

@@ -1,16 +1,18 @@
 """The extractor in extractors/."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 import torch
+from msgspec import structs
 
-from kgbuild.errors import UsageError
+from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.ner.config import SHIPPED_EXTRACTOR
 from kgbuild.ner.devices import resolve_device
 from kgbuild.ner.extractor import Extractor
 from kgbuild.ner.prediction import relabel
-from kgbuild.ner.torch_encoder import TorchEncoder
 from kgbuild.read import read_text
 from kgbuild.records import COUNT, DEVICE, MEMORY, SOFTWARE
 
@@ -21,6 +23,21 @@ CLEAR, UNCLEAR = "We parse all sentences with the Zorbix toolkit.", "Errors are 
 @pytest.fixture(scope="module")
 def extractor():
     return Extractor.load(SHIPPED_EXTRACTOR)
+
+
+@pytest.fixture(scope="module")
+def in_torch():
+    return Extractor.load(SHIPPED_EXTRACTOR, "cpu:0")
+
+
+class Watched:
+    def __init__(self, runtime):
+        self.runtime, self.batch_sizes = runtime, []
+        self.batch_pieces, self.classify = runtime.batch_pieces, runtime.classify
+
+    def read(self, batch):
+        self.batch_sizes.append(len(batch.piece_ids))
+        return self.runtime.read(batch)
 
 
 def accepted(text, mentions):
@@ -37,49 +54,86 @@ def test_it_is_small_enough_to_ship():
     assert sum(path.stat().st_size for path in SHIPPED_EXTRACTOR.iterdir()) <= 50_000_000
 
 
-def test_onnx_agrees_with_the_torch_encoder_that_a_gpu_uses(extractor):
-    in_torch = replace(extractor.tagger, encoder=TorchEncoder.load(SHIPPED_EXTRACTOR, torch.device("cpu")))
-    sentences = [
-        SENTENCE,
-        SENTENCE.replace("the model", "all of the other models"),
-        CLEAR,
-    ]  # so some are padded
-    with torch.inference_mode():
-        words = [tagger.encode(enumerate(sentences)).words for tagger in (extractor.tagger, in_torch)]
+def test_onnx_agrees_with_the_torch_network_that_a_gpu_uses(extractor, in_torch):
+    sentences = [SENTENCE, SENTENCE.replace("the model", "all of the other models"), CLEAR]  # some are padded
+    taggers = extractor.tagger, in_torch.tagger
+    readings = [tagger.read(enumerate(sentences)) for tagger in taggers]
+    words = [torch.cat([torch.as_tensor(batch) for batch in reading.words]) for reading in readings]
     assert torch.cosine_similarity(*words).mean() > 0.97
-    assert accepted(SENTENCE, in_torch.tag(sentences)[0]).keys() == {SOFTWARE, COUNT, DEVICE, MEMORY}
+    by_onnx, by_torch = ([m for m in tagger.tag(sentences)[0] if m.accepted] for tagger in taggers)
+    assert [(m.span, m.type) for m in by_onnx] == [(m.span, m.type) for m in by_torch]
+    assert [m.score for m in by_onnx] == pytest.approx([m.score for m in by_torch], abs=0.1)
+
+
+def test_the_cpu_imports_no_torch():
+    program = f"import sys, kgbuild; assert kgbuild.extract_text({SENTENCE!r}).setups; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert {"torch", "transformers", "sklearn"}.isdisjoint(modules.stdout.split())
 
 
 def test_memory_reaches_across_a_paper_and_no_further(extractor):
-    tagger = extractor.tagger
-    sentences = [CLEAR, *["The rain went on."] * 200, UNCLEAR]
-    with torch.inference_mode():
-        encoded = tagger.encode(enumerate(sentences))
-        chosen = torch.zeros_like(encoded.entity_logits, dtype=torch.bool)
-        names = {
-            p.sentence: n for n, (p, position) in enumerate(encoded.places) if p.words[position] == "Zorbix"
-        }
-        chosen[names[201], 0] = True
-        alone = tagger.classify(encoded, chosen)[0]
-        chosen[names[0], 0] = True
-        row = sorted(names.values()).index(names[201])
-        same_paper = tagger.classify(encoded, chosen)[row]
-        other_paper = tagger.classify(encoded, chosen, [0] * 201 + [1])[row]
-    torch.testing.assert_close(other_paper, alone)
-    assert not torch.allclose(same_paper, alone, atol=0.01)
+    tagger = replace(extractor.tagger, options=structs.replace(extractor.tagger.options, filter_threshold=0))
+    weak = "We compare the errors with those of Zorbix."
+
+    def chances(sentences, document_of):
+        reading = tagger.read([(0, weak)])  # in a batch of its own, so that only memory can change it
+        reading = tagger.read(enumerate(sentences, start=1), reading)
+        found = [m for number, m in tagger.candidates(reading, [0, *document_of]) if number == 0]
+        return [m.probabilities for m in found if weak[slice(*m.span)] == "Zorbix"]
+
+    far = [*["The rain went on."] * 200, CLEAR]
+    assert chances(far, [0] * 201) != chances([], []) == chances(far, [0] * 200 + [1])
 
 
 def test_the_screen_passes_few_sentences_and_then_those_that_repeat_a_name(extractor):
-    read = []
-
-    def watched(piece_ids, mask):
-        read.extend(piece_ids)
-        return extractor.tagger.encoder(piece_ids, mask)
-
     assert extractor.screen.passes(CLEAR) and not extractor.screen.passes(UNCLEAR)
     document = read_text(f"Parsing\n\n{CLEAR} The rain went on. So did the work. {UNCLEAR}")
-    replace(extractor, tagger=replace(extractor.tagger, encoder=watched)).find_mentions(document)
-    assert len(read) == 2
+    watched = Watched(extractor.tagger.runtime)
+    replace(extractor, tagger=replace(extractor.tagger, runtime=watched)).find_mentions(document)
+    assert watched.batch_sizes == [1, 1]
+
+
+def test_papers_share_batches_and_keep_their_own_mentions(in_torch):
+    documents = [read_text(f"Parsing\n\n{text}") for text in (f"{CLEAR} {UNCLEAR}", UNCLEAR, SENTENCE, CLEAR)]
+    watched = Watched(in_torch.tagger.runtime)
+    together = replace(in_torch, tagger=replace(in_torch.tagger, runtime=watched)).read_papers(
+        [(document, in_torch.screen.select(document)) for document in documents]
+    )
+    alone = [in_torch.find_mentions(document) for document in documents]
+    assert [[m.span for m in found] for found in together] == [[m.span for m in found] for found in alone]
+    assert together[2] and not together[1] and max(watched.batch_sizes) == 2
+
+
+def test_a_batch_is_halved_when_memory_runs_out(in_torch, monkeypatch):
+    network, sizes = in_torch.tagger.runtime, []
+    expected, forward = in_torch.tagger.tag([CLEAR] * 8), network.encoder.forward
+
+    def cramped(piece_ids, mask):
+        sizes.append(len(piece_ids))
+        if len(piece_ids) > room:
+            raise torch.OutOfMemoryError
+        return forward(piece_ids, mask)
+
+    monkeypatch.setattr(network, "batch_pieces", network.batch_pieces)
+    monkeypatch.setattr(network.encoder, "forward", cramped)
+    room = 3
+    found = in_torch.tagger.tag([CLEAR] * 8)
+    assert sizes == [8, 4, 2, 2, 2, 2]
+    assert [accepted(CLEAR, mentions) for mentions in found] == [accepted(CLEAR, m) for m in expected]
+    room = 0
+    with pytest.raises(KgbuildError, match="too little free memory"):
+        in_torch.tagger.tag([CLEAR] * 8)
+
+
+@pytest.mark.parametrize("name", ["encoder.onnx", "types.onnx", "screen.json", "tokenizer.json"])
+@pytest.mark.parametrize("content", [b"", b"cut off"])
+def test_a_damaged_extractor_is_named(tmp_path, name, content):
+    for path in SHIPPED_EXTRACTOR.iterdir():
+        if path.name != name:
+            (tmp_path / path.name).symlink_to(path)
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(UsageError, match="is damaged"):
+        Extractor.load(tmp_path)
 
 
 def test_predicted_rows_keep_their_fields_and_ignore_other_papers(extractor):

@@ -1,16 +1,14 @@
 import json
+import lzma
+import shutil
 from itertools import product
-from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
 import kgbuild
 from kgbuild.ner.data_files import read_examples
-from kgbuild.ner.examples import Example, Label
-from kgbuild.ner.substitution import NameSubstitution
 
 FRUITS, PEOPLE = ["pear", "plum", "blood orange", "fig"], ["we", "they", "cooks", "birds", "children"]
 WORDS = [*PEOPLE, "pear", "plum", "blood", "orange", "fig", "eat", "a", "today", "sleep", "."]
@@ -22,6 +20,7 @@ def inputs(tmp_path_factory):
     vocabulary = {word: n for n, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS])}
     BertTokenizer(vocab=vocabulary).save_pretrained(folder / "encoder")
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    torch.manual_seed(0)
     BertModel(BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder / "encoder")
     rows = []
     for person, fruit in product(PEOPLE, FRUITS):
@@ -48,20 +47,66 @@ def test_a_tiny_model_learns_and_reloads(inputs, trained):
     wanted = [json.loads(line) for line in (inputs / "rows.jsonl").read_text().splitlines()]
     assert kgbuild.predict(inputs / "rows.jsonl", extractor=trained) == wanted
     assert "| Entity types | Fruit |" in (trained / "README.md").read_text()
-    assert not list(trained.glob("*.pt"))
+    assert not list(trained.glob("unfinished*"))
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(inputs, trained, tmp_path):
-    def stop_midway(done, total):
+    def stop_midway(stage, done, total):
         if done > 0.6 * total:
             raise KeyboardInterrupt
 
     steps, settings = [], {"recipe": inputs / "recipe.toml", "device": "cpu"}
     with pytest.raises(KeyboardInterrupt):
         kgbuild.train(inputs / "rows.jsonl", tmp_path, **settings, progress=stop_midway)
-    kgbuild.train(inputs / "rows.jsonl", tmp_path, **settings, progress=lambda done, _: steps.append(done))
+    kgbuild.train(
+        inputs / "rows.jsonl", tmp_path, **settings, progress=lambda _, done, __: steps.append(done)
+    )
     assert steps[0] == steps[-1] // 2 + 1
     assert (tmp_path / "heads.safetensors").read_bytes() == (trained / "heads.safetensors").read_bytes()
+
+
+def test_a_student_learns_from_a_teacher_whose_labels_serve_again(inputs, tmp_path):
+    shutil.copytree(inputs / "encoder", tmp_path / "teacher")
+    student = (inputs / "recipe.toml").read_text()
+    (tmp_path / "recipe.toml").write_text(
+        f"{student}taught_share = 1\n[[teachers]]\nencoder = '{tmp_path / 'teacher'}'\n"
+        "epochs = 4\nlearning_rate = 0.02\nhead_learning_rate = 0.02\nbatch_documents = 2\n"
+    )
+    (papers := tmp_path / "papers").mkdir()
+    for person in PEOPLE:
+        (papers / f"{person}.txt").write_text(f"Meals\n\n{person} eat a plum today.\n\nThey sleep today.")
+    settings = {"recipe": tmp_path / "recipe.toml", "papers": papers, "labels": tmp_path / "labels"}
+    stages = set()
+    kgbuild.train(inputs / "rows.jsonl", tmp_path / "a", **settings, progress=lambda s, *_: stages.add(s))
+    assert stages == {"Reading papers", "Training teacher 1", "Labelling with teacher 1", "Training"}
+    assert kgbuild.evaluate(inputs / "rows.jsonl", extractor=tmp_path / "a").rows[0]["exact_f1"] == 100
+    assert "7 sentences model-labelled" in (tmp_path / "a" / "README.md").read_text()
+
+    [shard] = (tmp_path / "labels").glob("*/*")
+    saved = lzma.decompress(shard.read_bytes())
+    likely = [t[:3] for targets in json.loads(saved)["we.txt"].values() for t in targets if t[3] > 0.5]
+    assert likely == [[9, 13, "Fruit"]] and b"plum" not in saved
+
+    shutil.rmtree(tmp_path / "teacher")
+    kgbuild.train(inputs / "rows.jsonl", tmp_path / "b", **settings)
+    assert (tmp_path / "a" / "types.onnx").read_bytes() == (tmp_path / "b" / "types.onnx").read_bytes()
+    with pytest.raises(kgbuild.UsageError, match="nothing to label"):
+        kgbuild.train(inputs / "rows.jsonl", tmp_path / "c", recipe=tmp_path / "recipe.toml")
+
+
+def test_a_model_with_no_filter_or_memory_stops_early_by_a_development_file(inputs, tmp_path):
+    recipe = (inputs / "recipe.toml").read_text().replace("epochs = 4", "epochs = 20\npatience = 1")
+    (tmp_path / "recipe.toml").write_text(f"{recipe}[model]\nfilter = false\nmemory = false\n")
+    rows, steps = inputs / "rows.jsonl", []
+    kgbuild.train(
+        rows,
+        tmp_path / "out",
+        recipe=tmp_path / "recipe.toml",
+        development=rows,
+        progress=lambda _, done, total: steps.append(done / total),
+    )
+    assert steps[-1] < 0.5 and "160 rows; 160 held out" in (tmp_path / "out" / "README.md").read_text()
+    assert kgbuild.evaluate(rows, extractor=tmp_path / "out").rows[0]["exact_f1"] == 100
 
 
 def test_training_overwrites_nothing(inputs, trained):
@@ -86,19 +131,3 @@ def test_a_bad_row_names_its_line(tmp_path, row):
     (tmp_path / "rows.jsonl").write_bytes(f'\ufeff{{"text": "a", "label": []}}\r\n\r\n{row}\r\n'.encode())
     with pytest.raises(kgbuild.UsageError, match=r"rows\.jsonl, line 3"):
         read_examples(tmp_path / "rows.jsonl")
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(FRUITS), min_size=1), st.integers())
-def test_substitution_keeps_labels_on_names_and_repeats_alike(fruits, seed):
-    def example(fruit):
-        return Example(
-            f"a {fruit}, a bowl",
-            (Label(2, 2 + len(fruit), "Fruit"), Label(len(fruit) + 6, len(fruit) + 10, "Dish")),
-        )
-
-    substitution = NameSubstitution(map(example, FRUITS), ["Fruit"], rate=0.9)
-    swapped = substitution.apply(list(map(example, fruits)), Random(seed))
-    names = [row.text[slice(*row.labels[0][:2])] for row in swapped]
-    assert swapped == list(map(example, names)) and set(names) <= set(FRUITS)
-    assert len(set(zip(fruits, names, strict=True))) == len(set(fruits))
