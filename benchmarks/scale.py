@@ -8,21 +8,18 @@ The records stream from a file: reading them from a store, and linking them, is 
 
 import argparse
 import os
-import resource
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 import msgspec
 
+from benchmarks.measuring import in_fresh_process, print_table, scratch_folder
 from kgbuild.graph.export import FORMATS, export
 from kgbuild.query.ask import ask
 from kgbuild.query.indexes import cypher_index, sparql_index
@@ -63,25 +60,21 @@ def main() -> None:
     options = parser.parse_args()
     chosen = dict(list(steps.items())[:1]) if options.queries_only else steps
     columns = {f"{size:,} papers": measure_size(size, chosen) for size in options.sizes}
-    print("| |", " | ".join(columns), "|")
-    print("|---" * (len(columns) + 1) + "|")
-    for name in next(iter(columns.values())):
-        print(f"| {name} |", " | ".join(results[name] for results in columns.values()), "|")
+    names = next(iter(columns.values()))
+    print_table(["", *columns], ([name, *(results[name] for results in columns.values())] for name in names))
 
 
 def measure_size(n_papers: int, steps: dict[str, Callable[[Any], object]]) -> Results:
     results: Results = {}
-    with (
-        tempfile.TemporaryDirectory(prefix="kgbuild-scale-") as folder,
-        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh_process,
-    ):
+    with scratch_folder() as folder:
         papers = PapersOnDisk(Path(folder))
         with (papers.directory / "records.jsonl").open("w", encoding="utf-8") as out:
             export(generated_records(n_papers), "jsonl", out)
         for name, step in steps.items():
-            results[name] = fresh_process.submit(measure_step, step, papers).result()
+            seconds, peak_mb = in_fresh_process(cpu_seconds, partial(step, papers))
+            results[name] = f"{seconds:.1f} s, {peak_mb:,.0f} MB"
             print(f"{n_papers:,} papers, {name}: {results[name]}", file=sys.stderr)
-        return results | fresh_process.submit(measure_queries, papers).result()
+        return results | in_fresh_process(measure_queries, papers)[0]
 
 
 def export_to_nowhere(format: str, papers: PapersOnDisk) -> None:
@@ -89,13 +82,10 @@ def export_to_nowhere(format: str, papers: PapersOnDisk) -> None:
         export(snapshot.records, format, out)
 
 
-def measure_step(step: Callable[[Any], object], papers: PapersOnDisk) -> str:
+def cpu_seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
-    step(papers)
-    peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
-    return f"{time.process_time() - start:.1f} s, {peak_bytes / 1e6:,.0f} MB"
+    work()
+    return time.process_time() - start
 
 
 def measure_queries(papers: PapersOnDisk) -> Results:
@@ -114,12 +104,8 @@ def measure_queries(papers: PapersOnDisk) -> Results:
 
 def measure_query(query: Callable[[], Table]) -> str:
     n_rows = len(query())  # also warms the process
-    seconds = []
-    for _ in range(REPEATS):
-        start = time.process_time()
-        query()
-        seconds.append(time.process_time() - start)
-    return f"{median(seconds) * 1000:,.0f} ms, {n_rows:,} rows"
+    seconds = median(cpu_seconds(query) for _ in range(REPEATS))
+    return f"{seconds * 1000:,.0f} ms, {n_rows:,} rows"
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ MEMORY_SIZE = (
 
 _COUNT = re.compile(COUNT, re.IGNORECASE)
 _MEMORY_SIZE = re.compile(MEMORY_SIZE, re.IGNORECASE)
+_MEMORY_HINT = re.compile(r"\d[ -]?[gGmM]")  # far quicker to search for
 _NOMINAL_TOLERANCE = 0.15
 
 
@@ -105,7 +106,7 @@ def find_memory_sizes(text: str) -> Iterator[MemorySize]:
     >>> [size.gigabytes for size in find_memory_sizes("A100-40G, 24 GiB or 32,510 MiB")]
     [40, 24, 32]
     """
-    for match in _MEMORY_SIZE.finditer(text):
+    for match in _MEMORY_SIZE.finditer(text) if _MEMORY_HINT.search(text) else ():
         number = number_value(re.split(r"[^\d.,]", match[0])[0])
         yield MemorySize(match.span(), round(number / 1024) if "m" in match[0].lower() else number)
 

@@ -6,6 +6,7 @@ conditions, ask_logic joins those, ask_cypher writes their query, and ask_eviden
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from operator import itemgetter
 
 from kgbuild.link.catalogue import Catalogue, load_catalogue
 from kgbuild.query.ask_conditions import (
@@ -39,9 +40,7 @@ def ask(papers: Papers, question: str, *, neo4j: bool = False, explain: bool = F
     found = {row["id"]: row for row in graph.find_papers(condition)}
 
     proof_of = proofs(graph, condition, found)
-    rows = tuple(
-        _row(paper, proof_of.get(paper["id"], Proof())) for paper in _best_first(graph, condition, found)
-    )
+    rows = tuple(_row(paper, proof_of.get(paper["id"])) for paper in _best_first(graph, condition, found))
     notes = [
         "Read as: every paper." if condition == EVERY_PAPER else f"Read as: papers that {condition}.",
         *([f"Cypher:\n{graph.statement(condition)}"] if explain else []),
@@ -52,19 +51,26 @@ def ask(papers: Papers, question: str, *, neo4j: bool = False, explain: bool = F
     return Table(_COLUMNS, rows, tuple(notes))
 
 
-def _row(paper: Row, proof: Proof) -> Row:
-    values = paper["id"], paper["title"], paper["year"], *proof, paper["source"]
-    return dict(zip(_COLUMNS, values, strict=True))
+def _row(paper: Row, proof: Proof | None) -> Row:
+    matched, evidence, page = proof or Proof()
+    return {
+        "id": paper["id"],
+        "title": paper["title"],
+        "year": paper["year"],
+        "matched": matched,
+        "evidence": evidence,
+        "page": page,
+        "source": paper["source"],
+    }
 
 
 def _best_first(graph: AskedGraph, condition: Condition, found: dict[str, Row]) -> list[Row]:
     """By the relevance of the text if the question has words to search, then the newest."""
-    searches = [graph.search(leaf) for leaf in leaves(condition) if isinstance(leaf, Text)]
-
-    def order(row: Row) -> tuple[float, int, str]:
-        return -sum(scores.get(row["id"], 0) for scores in searches), -(row["year"] or 0), row["id"]
-
-    return sorted(found.values(), key=order)
+    rows = sorted(found.values(), key=itemgetter("id"))
+    rows.sort(key=lambda row: -(row["year"] or 0))
+    if searches := [graph.search(leaf) for leaf in leaves(condition) if isinstance(leaf, Text)]:
+        rows.sort(key=lambda row: -sum(scores.get(row["id"], 0) for scores in searches))
+    return rows
 
 
 def _notes_on_unknowns(graph: AskedGraph, condition: Condition, found: Collection[str]) -> Iterator[str]:

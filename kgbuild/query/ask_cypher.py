@@ -45,13 +45,19 @@ class Writer:
 
     def papers(self, condition: Condition, *, ids_only: bool = False) -> Statement:
         parts = condition.parts if isinstance(condition, Joined) and condition.word == "AND" else (condition,)
-        tests = "\n  AND ".join(map(self._test, parts))
-        return self._statement(
-            "MATCH (p:Paper)",
-            tests and f"WHERE {tests}",
-            "RETURN p.id AS id"
-            + ("" if ids_only else ", p.title AS title, p.year AS year, p.source AS source"),
+        columns = "p.id AS id" + (
+            "" if ids_only else ", p.title AS title, p.year AS year, p.source AS source"
         )
+        match [part for part in parts if not isinstance(part, Year | Text)]:
+            case [Hardware() | Tool() | Mentioned() as fact]:
+                # The engine then starts from the fact's node, where EXISTS would have it try every paper.
+                path, tests = self._path(fact)
+                tests += [self._test(part) for part in parts if part is not fact]
+                columns = f"DISTINCT {columns}"
+            case _:
+                path, tests = "", list(map(self._test, parts))
+        where = "\n  AND ".join(tests)
+        return self._statement(f"MATCH (p:Paper){path}", where and f"WHERE {where}", f"RETURN {columns}")
 
     def facts(self, condition: Hardware | Tool | Mentioned) -> Statement:
         """A row for each sentence of each fact that meets the condition, in any paper."""
@@ -65,11 +71,17 @@ class Writer:
                 f"RETURN {sentence}, h.name AS name, s.kind AS kind, s.count AS count,",
                 "  s.count_min AS count_min, s.count_unit AS count_unit, s.memory_gb AS memory_gb",
             )
-        node = "h" if isinstance(condition, Mentioned) and isinstance(condition.thing, Hardware) else "t"
+        thing = condition.thing if isinstance(condition, Mentioned) else condition
+        if isinstance(thing, Hardware):
+            node, label, node_id = "h", "Hardware", thing.device and thing.device.id
+        else:
+            node, label, node_id = "t", thing.label, thing.id
+        # Closing the cycle on the node itself costs Ladybug the square of the node's papers.
+        supported = f":{label} {{id: {self._value(node_id)}}}" if node_id else node
         has_version = isinstance(condition, Tool) and condition.label == "Software"
         return self._statement(
             match,
-            f"OPTIONAL MATCH (p)-[:HAS_EVIDENCE]->(e:Evidence)-[:SUPPORTS]->({node})",
+            f"OPTIONAL MATCH (p)-[:HAS_EVIDENCE]->(e:Evidence)-[:SUPPORTS]->({supported})",
             f"RETURN {sentence}, {node}.name AS name{', u.version AS version' * has_version}",
         )
 
@@ -96,6 +108,11 @@ class Writer:
                 return f"EXISTS {{ {self._match(condition, '(p)')} }}"
 
     def _match(self, condition: Hardware | Tool | Mentioned, paper: str) -> str:
+        path, tests = self._path(condition)
+        return f"MATCH {paper}{path}" + (f" WHERE {' AND '.join(tests)}" if tests else "")
+
+    def _path(self, condition: Hardware | Tool | Mentioned) -> tuple[str, list[str]]:
+        """The way from a paper to the fact, and what must hold along it."""
         match condition:
             case Hardware():
                 path = "-[:RAN_ON]->(s:Setup)" + "-[:OF_DEVICE]->(h:Hardware)" * _needs_device(condition)
@@ -109,7 +126,7 @@ class Writer:
                 path, tests = "-[:MENTIONS]->(h:Hardware)", self._device_tests(hardware, "h")
             case Mentioned(Tool() as tool):
                 path, tests = f"-[:MENTIONS]->(t:{tool.label})", self._tool_tests(tool)
-        return f"MATCH {paper}{path}" + (f" WHERE {' AND '.join(tests)}" if tests else "")
+        return path, tests
 
     def _device_tests(self, hardware: Hardware, node_with_kind: str) -> list[str]:
         if hardware.device:

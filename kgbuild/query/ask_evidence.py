@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from kgbuild.link.quantities import find_memory_sizes, read_count
@@ -53,22 +55,20 @@ def _rows_of_search(graph: AskedGraph, text: Text) -> Iterator[Row]:
 
 
 def _proof(sentences: list[_Sentence]) -> Proof:
+    if len(sentences) == 1:  # as most are, which matters in a large answer
+        _, fact, _, row = sentences[0]
+        return Proof(fact, row["text"], row["page"])
+    conditions_met: defaultdict[str | None, set[int]] = defaultdict(set)
+    for place, _, _, row in sentences:
+        conditions_met[row["text"]].add(place)
+
     def weakness(sentence: _Sentence) -> tuple[object, ...]:
         place, fact, condition, row = sentence
-        conditions_met = len({other.place for other in sentences if other.row["text"] == row["text"]})
-        return (
-            not row["text"],
-            place,
-            _details_unsaid(condition, row),
-            -conditions_met,
-            fact,
-            row["rank"] or 0,
-        )
+        n_met = len(conditions_met[row["text"]])
+        return not row["text"], place, _details_unsaid(condition, row), -n_met, fact, row["rank"] or 0
 
-    if len(sentences) == 1:  # as most are, which matters in a large answer
-        return Proof(sentences[0].fact, sentences[0].row["text"], sentences[0].row["page"])
     best = min(sentences, key=weakness).row
-    facts = dict.fromkeys(fact for _, fact in sorted(sentence[:2] for sentence in sentences))
+    facts = dict.fromkeys(map(itemgetter(1), sorted(map(itemgetter(0, 1), sentences))))
     return Proof("; ".join(facts), best["text"], best["page"])
 
 
@@ -95,7 +95,13 @@ def _details_unsaid(leaf: Leaf, row: Row) -> int:
 
 
 def _says_count(text: str, count: int | None) -> bool:
-    return any(counted and counted.most == count for counted in map(read_count, text.split()))
+    return count is not None and count in map(_count_in, text.split())
+
+
+@lru_cache(maxsize=16_384)
+def _count_in(word: str) -> int | None:
+    counted = read_count(word)
+    return counted.most if counted else None
 
 
 def _sentence_with(document: Document, phrases: list[str]) -> tuple[str | None, int | None]:

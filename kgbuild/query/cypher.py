@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from functools import lru_cache
+from itertools import repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,7 +36,6 @@ _REFUSED_CLAUSE = re.compile(
 )
 _NODE_LABEL = re.compile(rf"\(\s*+\w*+\s*+:\s*+(?:{'|'.join(NODE_PROPERTIES)})\b")
 _UNDECODED_BYTE = re.compile("[\ud800-\udfff]")
-_PLAIN_TYPES = frozenset({str, int, bool, type(None)})
 
 
 def run_cypher(
@@ -123,13 +123,17 @@ def _one_line(error: Exception) -> str:
 
 
 def _json_rows(columns: list[str], rows: list[list[Any]]) -> tuple[dict[str, Any], ...]:
-    named = tuple(dict(zip(columns, row, strict=True)) for row in rows)
-    for column in columns:
+    for index in range(len(columns)):
         # Most columns need nothing, and a look at their types costs far less than a call for each value.
-        if not _PLAIN_TYPES.issuperset(map(type, map(itemgetter(column), named))):
-            for row in named:
-                row[column] = _json_value(row[column])
-    return named
+        if not _is_plain(list(map(itemgetter(index), rows))):
+            for row in rows:
+                row[index] = _json_value(row[index])
+    return tuple(map(dict, map(zip, repeat(columns), rows)))
+
+
+def _is_plain(values: list[Any]) -> bool:
+    types = set(map(type, values)) - {type(None)}
+    return all(map(math.isfinite, filter(None, values))) if types == {float} else types <= {str, int, bool}
 
 
 def _json_value(value: Any) -> Any:
