@@ -47,6 +47,11 @@ class StoredPapers:
         with read_store(self.directory) as store:
             return store.document(paper_id)
 
+    def current_id(self, any_id: str) -> str | None:
+        """The id of the paper that has or had this one."""
+        with read_store(self.directory) as store:
+            return store.current_id(any_id)
+
 
 def _version(store: StoreReader) -> str:
     return hashlib.sha256(f"{store.graph_id()} {store.revision()} {_linker()}".encode()).hexdigest()[:12]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from kgbuild.cli import asking, building, model, sharing
+from kgbuild.cli import asking, building, evaluating, model, sharing, showing
 from kgbuild.cli.output import say
 from kgbuild.errors import KgbuildError, UsageError
 
@@ -21,9 +21,17 @@ app = typer.Typer(
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Build a graph": [building.ingest, building.status, building.remove, building.names, building.relink],
-    "Ask it": [asking.ask, asking.fits, asking.audit, asking.query, asking.cypher, asking.sparql],
-    "Share it": [sharing.export, sharing.serve, sharing.push],
-    "Use the extractor alone": [model.extract, model.predict, model.train],
+    "Ask it": [
+        asking.ask,
+        showing.show,
+        asking.fits,
+        asking.audit,
+        asking.query,
+        asking.cypher,
+        asking.sparql,
+    ],
+    "Share it": [sharing.serve, sharing.report, sharing.export, sharing.push],
+    "Use the extractor alone": [model.extract, model.predict, evaluating.evaluate, model.train],
 }
 for _panel, _commands in _PANELS.items():
     for _command in _commands:

@@ -1,13 +1,13 @@
 """Printing. Results go to standard output and all else to standard error; text never becomes markup."""
 
-import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from kgbuild.cli.options import RowFormat
+from kgbuild.query.rows import flat, header_and_rows, write_rows
 from kgbuild.records import Table
 
 if TYPE_CHECKING:
@@ -57,13 +57,9 @@ def print_table(table: Table, row_format: RowFormat) -> None:
     if row_format == "json":
         print(json.dumps(table.rows, ensure_ascii=False, indent=2))
     elif row_format == "csv":
-        from kgbuild.graph.spreadsheet import spreadsheet_cell
-
-        csv.writer(sys.stdout).writerows(
-            [spreadsheet_cell(_flat(value)) for value in row] for row in _grid(table)
-        )
+        write_rows(table, sys.stdout)
     elif not sys.stdout.isatty():
-        for row in _grid(table):
+        for row in header_and_rows(table):
             print("\t".join(map(_line, row)))
     elif table.rows:
         _print_for_a_terminal(table)
@@ -105,16 +101,5 @@ def _narrowest(cells: Sequence[str]) -> int:
     return min(30, max(map(len, cells)))
 
 
-def _grid(table: Table) -> Iterable[Sequence[Any]]:
-    yield table.columns
-    yield from ([row[column] for column in table.columns] for row in table.rows)
-
-
-def _flat(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return "; ".join(str(_flat(item)) for item in value)
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | bool) else value
-
-
 def _line(value: Any) -> str:
-    return "" if value is None else " ".join(printable(str(_flat(value))).split())
+    return "" if value is None else " ".join(printable(str(flat(value))).split())

@@ -1,4 +1,4 @@
-"""Commands that hand the graph to other programs."""
+"""Commands that hand the graph to other people and programs."""
 
 import sys
 from pathlib import Path
@@ -6,20 +6,21 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from kgbuild import Graph
+from kgbuild import Graph, UsageError
 from kgbuild.cli.options import DEFAULT_GRAPH, FormatOption, GraphOption
-from kgbuild.cli.output import print_table, say
+from kgbuild.cli.output import print_table, progress_bar, say
 
 ExportFormat = Literal["jsonl", "csv", "ttl", "nt", "jsonld", "graphml"]
+OutputOption = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", show_default="standard output")
+]
 
 
 def export(
     format: Annotated[
         ExportFormat | None, Option(case_sensitive=False, show_default="the file's suffix, else jsonl")
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", show_default="standard output")
-    ] = None,
+    output: OutputOption = None,
     base_iri: Annotated[
         str | None, Option(metavar="IRI", help="Where RDF nodes live, if you publish them.")
     ] = None,
@@ -39,16 +40,32 @@ def serve(
     size_limit: Annotated[int, Option(metavar="MB", help="For one query's result.")] = 64,
     graph: GraphOption = DEFAULT_GRAPH,
 ) -> None:
-    """Serve a read-only SPARQL endpoint at /sparql."""
-    Graph(graph).serve(
-        host=host,
-        port=port,
-        allowed_hosts=allow_host or (),
-        cors_origins=cors or (),
-        time_limit=time_limit,
-        size_limit_mb=size_limit,
-        on_ready=lambda url: say(f"Serving {graph} at {url}; Ctrl-C stops it."),
-    )
+    """Explore the graph in a browser, and serve a read-only SPARQL endpoint at /sparql."""
+    with progress_bar() as bar:
+        bar.add_task("Preparing the indexes", total=None)
+
+        def announce(url: str) -> None:
+            bar.stop()
+            say(f"Serving {graph} at {url} (SPARQL at /sparql). Ctrl-C stops it.")
+
+        Graph(graph).serve(
+            host=host,
+            port=port,
+            allowed_hosts=allow_host or (),
+            cors_origins=cors or (),
+            time_limit=time_limit,
+            size_limit_mb=size_limit,
+            on_ready=announce,
+        )
+
+
+def report(output: OutputOption = None, graph: GraphOption = DEFAULT_GRAPH) -> None:
+    """Write the overview and the audit as one HTML file, to send to a colleague."""
+    if not output and sys.stdout.isatty():
+        raise UsageError("the report is a web page; name a file for it, as in -o report.html")
+    Graph(graph).report(output or sys.stdout)
+    if output:
+        say(f"Wrote {output}. It opens in any browser, with no server.")
 
 
 def push(

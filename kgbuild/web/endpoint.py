@@ -16,7 +16,7 @@ from starlette.responses import PlainTextResponse, Response
 
 from kgbuild.errors import KgbuildError
 from kgbuild.query.indexes import sparql_index
-from kgbuild.query.sparql import Limits, Query, SparqlError, execute
+from kgbuild.query.sparql import Limits, Query, Result, SparqlError, execute
 from kgbuild.records import Papers
 
 # In each list the first type wins a tie.
@@ -70,12 +70,18 @@ class SparqlEndpoint:
             parameters = await _parameters(request)
             if request.method != "POST" and not parameters:
                 return _service_description(request)
-            return await self._answer_while_wanted(request, _query(request, parameters))
+            result, notes = await self.answer(request, _query(request, parameters))
         except KgbuildError as error:
             status = error.status if isinstance(error, SparqlError) else HTTPStatus.INTERNAL_SERVER_ERROR
             return PlainTextResponse(f"{error}\n", status)
+        response = _response(result.body, result.media_type)
+        for note in notes:
+            response.headers.append("Kgbuild-Note", note.encode("ascii", "replace").decode())
+        return response
 
-    async def _answer_while_wanted(self, request: Request, query: Query) -> Response:
+    async def answer(self, request: Request, query: Query) -> tuple[Result, tuple[str, ...]]:
+        """The result and the notes on it. The query runs only for as long as the request's client waits."""
+
         async def stop_when_client_leaves() -> None:
             while (await request.receive())["type"] != "http.disconnect":
                 pass
@@ -85,18 +91,14 @@ class SparqlEndpoint:
         self._stops.add(stop)
         watcher = asyncio.create_task(stop_when_client_leaves())
         try:
-            return await anyio.to_thread.run_sync(self._answer, query, stop, limiter=self._slots)
+            return await anyio.to_thread.run_sync(self._execute, query, stop, limiter=self._slots)
         finally:
             watcher.cancel()
             self._stops.remove(stop)
 
-    def _answer(self, query: Query, stop: threading.Event) -> Response:
+    def _execute(self, query: Query, stop: threading.Event) -> tuple[Result, tuple[str, ...]]:
         index = sparql_index(self._papers)  # looked up for each query, which picks up a new ingest
-        result = execute(index.path, query, self._limits, stop)
-        response = _response(result.body, result.media_type)
-        for note in index.notes:
-            response.headers.append("Kgbuild-Note", note.encode("ascii", "replace").decode())
-        return response
+        return execute(index.path, query, self._limits, stop), index.notes
 
 
 async def _parameters(request: Request) -> Parameters:

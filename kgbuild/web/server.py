@@ -10,16 +10,19 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.query.indexes import sparql_index
+from kgbuild.query.indexes import cypher_index, sparql_index
+from kgbuild.query.paper_index import paper_index
 from kgbuild.query.sparql import Limits
 from kgbuild.records import Papers
 from kgbuild.web.endpoint import SparqlEndpoint
+from kgbuild.web.explorer import Explorer
+from kgbuild.web.query_pages import QueryPages
+from kgbuild.web.responses import ERROR_PAGES
 
 MAX_REQUEST_BYTES = 1_000_000
 QUERY_MEMORY_GB = 4
@@ -40,9 +43,11 @@ def serve(
     if not (time_limit > 0 and size_limit_mb > 0):
         raise UsageError("the time limit and the size limit must be above 0")
     endpoint = SparqlEndpoint(papers, Limits(time_limit, size_limit_mb, QUERY_MEMORY_GB))
-    app = create_app(endpoint, allowed_hosts=[host, *allowed_hosts], cors_origins=cors_origins)
+    app = create_app(papers, endpoint, allowed_hosts=[host, *allowed_hosts], cors_origins=cors_origins)
     with _listen(host, port) as listener:
-        sparql_index(papers)  # so that the first client does not wait for it
+        with paper_index(papers):  # all three are built now, so that the first client waits for none
+            cypher_index(papers)
+            sparql_index(papers)
         if on_ready:
             on_ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         _Server(app, endpoint).run([listener])
@@ -63,17 +68,22 @@ class _Server(uvicorn.Server):
 
 
 def create_app(
-    endpoint: SparqlEndpoint, *, allowed_hosts: Sequence[str] = (), cors_origins: Sequence[str] = ()
+    papers: Papers,
+    endpoint: SparqlEndpoint,
+    *,
+    allowed_hosts: Sequence[str] = (),
+    cors_origins: Sequence[str] = (),
 ) -> Starlette:
     routes = [
-        Route("/", _home),
+        *Explorer(papers).routes,
+        *QueryPages(papers, endpoint).routes,
         Route("/sparql", endpoint.respond, methods=["GET", "POST"], max_body_size=MAX_REQUEST_BYTES),
     ]
     middleware = [Middleware(HostCheck, names={"localhost", *map(str.lower, allowed_hosts)})]
     if cors_origins:
         origins = [origin.rstrip("/") for origin in cors_origins]
         middleware.append(Middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"]))
-    return Starlette(routes=routes, middleware=middleware)
+    return Starlette(routes=routes, middleware=middleware, exception_handlers=ERROR_PAGES)
 
 
 class HostCheck:
@@ -99,10 +109,6 @@ class HostCheck:
         except ValueError:
             return False
         return True
-
-
-def _home(request: Request) -> Response:
-    return PlainTextResponse(f"kgbuild: the SPARQL endpoint is at {request.base_url}sparql\n")
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -8,22 +8,8 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild.cli import main
 from kgbuild.cli.output import print_table
 from tests.conftest import EXAMPLES
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["kgbuild", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return (stopped.value.code, *capsys.readouterr())
-
-    return run
 
 
 def test_the_headline_question(run, examples_graph):
@@ -104,9 +90,12 @@ def test_a_strict_audit_fails_a_draft_that_leaves_something_out(run, in_process)
         (["query", "x", "-p", "device"], "key=value"),
         *[
             ([name], "there is no graph")
-            for name in ("export", "status", "audit", "relink", "serve", "names")
+            for name in ("export", "status", "audit", "relink", "serve", "names", "report")
         ],
-        *[([name, "x"], "there is no graph") for name in ("ask", "cypher", "sparql", "query", "remove")],
+        *[
+            ([name, "x"], "there is no graph")
+            for name in ("ask", "cypher", "sparql", "query", "remove", "show")
+        ],
     ],
 )
 def test_a_wrong_call_gets_one_line_and_leaves_nothing(run, tmp_path, arguments, cause):
@@ -148,6 +137,7 @@ def test_text_stays_text_in_a_spreadsheet(capsys):
     [
         (["--help"], {"torch", "numpy", "ladybug", "rdflib", "pypdfium2"}),
         (["ask", "A100 40GB"], {"torch", "onnxruntime", "rdflib", "pypdfium2"}),
+        (["show", "birdsong.pdf"], {"torch", "onnxruntime", "ladybug", "rdflib", "pypdfium2"}),
         (["ingest", EXAMPLES], {"torch", "onnxruntime"}),
     ],
 )

@@ -101,6 +101,22 @@ def memory_by_year(records):
     return sorted(((*key, n) for key, n in counts.items()), key=lambda row: (row[0] or 0, row[1]))
 
 
+def memory_sizes(records):
+    uses = {(record.id, setup.nominal_memory_gb) for record, setup in runs(records) if setup.kind != "cpu"}
+    return sorted(Counter(gb for _, gb in uses if gb).items())
+
+
+def device_counts(records):
+    lows = [1, 2, 3, 5, 9, 17, 65, 257]
+    highs = dict(zip(lows, [*(low - 1 for low in lows[1:]), None], strict=True))
+    uses = {
+        (record.id, max(low for low in lows if low <= setup.count))
+        for record, setup in runs(records)
+        if setup.count and setup.kind != "cpu"
+    }
+    return [(low, highs[low], n) for low, n in sorted(Counter(low for _, low in uses).items())]
+
+
 def software_by_year(records, software):
     years = Counter(record.year for record in records)
     using = Counter(year for _, _, year, *_ in papers_using_software(records, software))
@@ -178,12 +194,14 @@ def cases(records):
     devices = sorted({setup.device for record in records for setup in record.setups if setup.device})
     fullest = max(records, key=lambda r: (bool(used(r.cloud)), len(used(r.setups)) * len(used(r.software))))
     return [
+        ("device-counts", {}),
         ("device-hours", {}),
         ("hardware-by-year", {}),
         ("hardware-by-year", {"device": device}),
         ("largest-runs", {}),
         ("largest-runs", {"limit": 3}),
         ("memory-by-year", {}),
+        ("memory-sizes", {}),
         ("paper-stack", {"paper": fullest.id}),
         (
             "papers-mentioning-device",

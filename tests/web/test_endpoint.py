@@ -6,21 +6,16 @@ import io
 import pytest
 from rdflib import RDF, Graph, Literal, Namespace, URIRef
 from rdflib.query import Result
-from starlette.testclient import TestClient
 
 from kgbuild.query.sparql import Limits
-from kgbuild.web.endpoint import SparqlEndpoint
-from kgbuild.web.server import MAX_REQUEST_BYTES, create_app
+from kgbuild.web.server import MAX_REQUEST_BYTES
 from tests.fakes import FakePapers, paper, setup
+from tests.web.pages import client_of
 
 COUNT = "SELECT (COUNT(?p) AS ?n) { ?p a schema:ScholarlyArticle }"
 ACCENTED = "SELECT ('Zürich' AS ?n) {}"
 CONSTRUCT = "CONSTRUCT { <urn:a> <urn:b> 'Zürich' } {}"
 SD = Namespace("http://www.w3.org/ns/sparql-service-description#")
-
-
-def client_of(papers, limits=Limits(), **options):  # noqa: B008
-    return TestClient(create_app(SparqlEndpoint(papers, limits), **options), base_url="http://127.0.0.1:8000")
 
 
 @pytest.fixture(scope="module")
@@ -132,10 +127,6 @@ def test_service_description(client):
     service = graph.value(predicate=RDF.type, object=SD.Service)
     assert graph.value(service, SD.endpoint) == URIRef("http://127.0.0.1:8000/sparql")
     assert graph.value(service, SD.supportedLanguage) == SD.SPARQL11Query
-
-
-def test_the_home_page_points_to_the_endpoint(client):
-    assert "http://127.0.0.1:8000/sparql" in client.get("/").text
 
 
 @pytest.mark.parametrize("host", ["localhost:8000", "[::1]:8000", "127.0.0.1", "Papers.test:80"])
