@@ -19,12 +19,8 @@ from kgbuild.errors import UsageError
 _DEVICES = ("auto", "cpu", "cuda", "cpu:0")
 _HOST_AND_PORT = re.compile(r"\[?([\w.:-]+?)\]?:(\d{1,5})")
 _SECONDS_TO_CONNECT = 5
-# Left to itself, Ray tries a wrong address for many minutes, and logs each try.
-_RAY_SETTINGS = {
-    "RAY_NUM_REDIS_GET_RETRIES": "1",
-    "RAY_py_gcs_connect_timeout_s": str(_SECONDS_TO_CONNECT),
-    "RAY_BACKEND_LOG_LEVEL": "fatal",
-}
+# Left to itself, Ray tries a wrong address twenty times.
+_RAY_SETTINGS = {"RAY_NUM_REDIS_GET_RETRIES": "1", "RAY_py_gcs_connect_timeout_s": str(_SECONDS_TO_CONNECT)}
 
 
 @contextmanager
@@ -83,6 +79,10 @@ def join(address: str, parcel: Path) -> Iterator[Mapping[str, float]]:
                 logging_level=logging.CRITICAL,
                 log_to_driver=False,
             )
+        except ray.exceptions.AuthenticationError:
+            raise UsageError(
+                "Ray's token is missing or wrong; put the cluster's in RAY_AUTH_TOKEN or ~/.ray/auth_token"
+            ) from None
         except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             cause = str(error.__cause__ or error).strip().splitlines()[0].rstrip(".")
             raise UsageError(

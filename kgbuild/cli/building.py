@@ -1,7 +1,9 @@
 """Commands that make and change a graph."""
 
 import shlex
+import sys
 import time
+from contextlib import redirect_stdout
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -35,7 +37,7 @@ def ingest(
     """Read papers into the graph. Exits with 1 if some file could not be read; the rest is kept."""
     started = time.monotonic()
     try:
-        with progress_bar() as bar:
+        with redirect_stdout(sys.stderr), progress_bar() as bar:  # Ray prints its warnings as results
             task = bar.add_task("Looking for papers", total=None)
 
             def show(now: IngestProgress) -> None:

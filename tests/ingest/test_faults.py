@@ -43,7 +43,7 @@ def start_ingest(papers, graph, prepare=None):
 
 def n_stored(graph):
     with suppress(UsageError):
-        return graph.status().rows[0]["count"]
+        return sum(row["count"] for row in graph.status().rows if row["status"] in ("ok", "outdated"))
     return 0
 
 
