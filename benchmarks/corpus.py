@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.measuring import Run, in_fresh_process, print_table, run_kgbuild, scratch_folder
+from benchmarks.measuring import QUESTION, Run, in_fresh_process, print_table, run_kgbuild, scratch_folder
 from kgbuild.ner.config import SHIPPED_EXTRACTOR
 from kgbuild.read import load_sources, read_source
 
@@ -99,6 +99,8 @@ def growth(graph: Path, run: Run) -> Iterator[tuple[str, str]]:
     yield "Peak of the main process", f"{run.main_mb:,.0f} MB"
     yield "Peak of a worker", f"{max(run.workers_mb):,.0f} MB"
     yield "Store, a paper", f"{(graph / 'store.sqlite').stat().st_size / n_papers / 1000:.1f} kB"
+    first, second = (run_kgbuild("ask", QUESTION, "--graph", graph).cpu_seconds for _ in range(2))
+    yield "CPU for building the Cypher index", f"{first - second:.1f} s"
 
 
 def one_more(ingest: Ingest, graph: Path, paper: Path, scratch: Path) -> str:

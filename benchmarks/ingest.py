@@ -19,12 +19,11 @@ from statistics import median
 
 import pypdfium2
 
-from benchmarks.measuring import in_fresh_process, print_table, run_kgbuild, scratch_folder
+from benchmarks.measuring import QUESTION, in_fresh_process, print_table, run_kgbuild, scratch_folder
 from benchmarks.stages import time_bare, time_stages, time_token_classifier
 from kgbuild.ner.config import SHIPPED_EXTRACTOR
 
 PARTS = ("no-screen", "bert", "start-up", "long-pdf")
-QUESTION = "papers using A100 40GB"
 REPEATS = 3
 
 

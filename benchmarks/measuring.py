@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
+QUESTION = "papers using A100 40GB"
 _SECONDS_BETWEEN_LOOKS = 0.1
 
 

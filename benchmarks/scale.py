@@ -19,7 +19,7 @@ from typing import Any
 
 import msgspec
 
-from benchmarks.measuring import in_fresh_process, print_table, scratch_folder
+from benchmarks.measuring import QUESTION, in_fresh_process, print_table, scratch_folder
 from kgbuild.graph.export import FORMATS, export
 from kgbuild.query.ask import ask
 from kgbuild.query.indexes import cypher_index, sparql_index
@@ -29,7 +29,6 @@ from kgbuild.records import PaperRecord, Snapshot, Table
 from tests.fakes import FakePapers
 from tests.generated import generated_records
 
-HEADLINE = "papers using A100 40GB"
 # The commonest of each, which makes for the most rows.
 PARAMETERS = {"device": "a100", "software": "pytorch", "platform": "colab", "paper": "arxiv:000000003"}
 REPEATS = 5
@@ -90,7 +89,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 def measure_queries(papers: PapersOnDisk) -> Results:
     results = {
-        f'ask "{HEADLINE}"': measure_query(partial(ask, papers, HEADLINE)),
+        f'ask "{QUESTION}"': measure_query(partial(ask, papers, QUESTION)),
         "`papers-using-device`, 40 GB": measure_query(
             partial(run_template, papers, "papers-using-device", {"device": "a100", "memory_gb": 40})
         ),
