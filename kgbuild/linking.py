@@ -27,6 +27,7 @@ class LinkedStore:
         self._store = store
         self.catalogue, self._corrections = _load_rules(store.user_files())
         self.stamp = f"{LINKER_VERSION}-{self.catalogue.fingerprint}"
+        self._relinked: dict[str, bytes] = {}  # records take two walks, and linking is the slow part
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -48,7 +49,9 @@ class LinkedStore:
     def _papers(self) -> Iterator[tuple[PaperRecord, tuple[str, ...], LinkedPaper]]:
         # After an upgrade the cache is stale until the next ingest or relink; the answers must not be.
         for record, former_ids, digest, cached in self._store.papers(self.stamp):
-            linked = unpack(cached, LinkedPaper) if cached else self.link(digest)
+            if not cached and digest not in self._relinked:
+                self._relinked[digest] = pack(self.link(digest))
+            linked = unpack(cached or self._relinked[digest], LinkedPaper)
             yield record, (record.id, *record.aliases, *former_ids), linked
 
 

@@ -25,7 +25,7 @@ def show(
     record = Graph(graph).paper(" ".join(paper))
     for indent, parts in _lines(record, can_mark=sys.stdout.isatty()):
         plain = [(printable(text).replace("\n", " "), style) for text, style in parts]
-        if sys.stdout.isatty():
+        if plain and sys.stdout.isatty():
             _print_wrapped(indent, plain)
         else:
             print(" " * indent + "".join(text for text, _ in plain))

@@ -84,13 +84,20 @@ def _add_setup(parts: list[Condition], setup: Hardware) -> None:
 
 
 def _thing(category: str, text: str, papers: Papers, index: PaperIndex) -> Hardware | Tool:
-    if profile := index.profile(category, text):
-        named = Named(profile.thing.id, profile.thing.name)
-    else:
-        named = Names(papers, neo4j=False).find(category, text)
+    named = _named(category, text, papers, index)
     if category == "device":
         return Hardware(device=Device(name=named.name, kind="other"))  # it is matched by its id alone
     return Tool("Software" if category == "software" else "Platform", *named)
+
+
+def _named(category: str, text: str, papers: Papers, index: PaperIndex) -> Named:
+    if not (profile := index.profile(category, text)):
+        try:
+            return Names(papers, neo4j=False).find(category, text)
+        except UsageError:
+            if not (profile := index.profile_spelled(category, text)):
+                raise
+    return Named(profile.thing.id, profile.thing.name)
 
 
 def _amount(name: str, text: str) -> Amount:

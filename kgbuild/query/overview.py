@@ -6,7 +6,8 @@ from typing import NamedTuple
 from kgbuild.query.census import AUDIT_ITEMS, COMPLETE, MENTIONED, Bar, Census, Chart, Thing
 
 _MOST_BARS = 12
-_MOST_TRENDS = 7
+_MOST_TRENDS = 6
+_MOST_SIZES = 10
 _MOST_SPELLINGS = 30
 
 
@@ -57,9 +58,9 @@ def overview_of(census: Census) -> Overview:
             (device, census.chart("year", device.selection)) for device in devices.bars[:_MOST_TRENDS]
         ),
         counts=census.chart("count"),
-        memory=census.chart("memory", limit=8),
+        memory=census.chart("memory", limit=_MOST_SIZES),
         software=census.chart("software", limit=_MOST_BARS),
-        platforms=census.chart("platform", limit=8),
+        platforms=census.chart("platform", limit=_MOST_BARS),
         reporting=tuple(
             Reporting(words, census.bar("audit", f"has-{item}"), census.bar("audit", f"no-{item}"))
             for item, words in AUDIT_ITEMS.items()
@@ -76,7 +77,7 @@ def profile_of(census: Census, thing: Thing) -> Profile:
         mentioned=census.bar(thing.category, thing.id, MENTIONED),
         years=census.chart("year", within),
         counts=census.chart("count", within),
-        memory=census.chart("memory", within, limit=8),
+        memory=census.chart("memory", within, limit=_MOST_SIZES),
         versions=census.chart("version", within, limit=_MOST_SPELLINGS),
         spellings=census.chart("spelling", within, limit=_MOST_SPELLINGS),
         neighbours=tuple(

@@ -17,7 +17,7 @@ from kgbuild.records import PaperRecord, Papers
 from kgbuild.store.database import pack, unpack
 
 # Raise it whenever the tables, the stored types or the counting change, so that indexes are built again.
-_LAYOUT = "layout 1"
+_LAYOUT = "layout 2"
 _FILE = "papers.sqlite"
 _TABLES = """
     PRAGMA journal_mode = OFF;
@@ -32,6 +32,7 @@ _TABLES = """
     CREATE INDEX commonest_first ON things (category, papers DESC, name, words);
     CREATE TABLE overview (overview BLOB);
 """
+_THINGS_WITH_WORDS = "SELECT id FROM things WHERE category = ? AND instr(words, ?) ORDER BY papers DESC, name"
 _NO_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -75,10 +76,14 @@ class PaperIndex:
                 return unpack(found[0], Profile)
         return None
 
+    def profile_spelled(self, category: str, spelling: str) -> Profile | None:
+        """The commonest thing that papers spell so. A merged name's former id is one of its spellings."""
+        ids = self._column(_THINGS_WITH_WORDS, category, f" {spelling_key(spelling)} ")
+        return self.profile(category, ids[0]) if ids else None
+
     def things(self, category: str, words: str = "") -> list[str]:
         """The ids of those whose name, kind or spellings hold `words`, the commonest first."""
-        query = "SELECT id FROM things WHERE category = ? AND instr(words, ?) ORDER BY papers DESC, name"
-        return self._column(query, category, spelling_key(words))
+        return self._column(_THINGS_WITH_WORDS, category, spelling_key(words))
 
     def commonest_names(self, category: str, limit: int) -> list[str]:
         query = "SELECT name FROM things WHERE category = ? AND papers > 0 ORDER BY papers DESC, name LIMIT ?"
@@ -130,8 +135,9 @@ def _write_paper(database: sqlite3.Connection, record: PaperRecord, audit_marks:
 
 def _write_thing(database: sqlite3.Connection, profile: Profile) -> None:
     thing = profile.thing
-    words = [thing.name, thing.kind or "", *(bar.label for bar in profile.spellings.bars)]
-    row = thing.category, thing.id, thing.name, profile.used.papers, " ".join(map(spelling_key, words))
+    keys = filter(None, map(spelling_key, [thing.name, *(bar.label for bar in profile.spellings.bars)]))
+    words = f"{spelling_key(thing.kind or '')} {' '.join(keys)} "  # only a spelling has a space on both sides
+    row = thing.category, thing.id, thing.name, profile.used.papers, words
     database.execute("INSERT INTO things VALUES (?, ?, ?, ?, ?, ?)", [*row, pack(profile)])
 
 

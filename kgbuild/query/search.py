@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kgbuild.link.catalogue import load_catalogue
-from kgbuild.query.ask import _best_first, _notes_on_unknowns, _notes_on_words
+from kgbuild.query.ask import _COLUMNS, _best_first, _notes_on_unknowns, _notes_on_words
 from kgbuild.query.ask_conditions import EVERY_PAPER, Condition, Joined, Text, leaves
 from kgbuild.query.ask_evidence import Proof, proofs
 from kgbuild.query.ask_graph import AskedGraph
@@ -15,8 +15,6 @@ from kgbuild.query.filters import narrowed
 from kgbuild.query.paper_index import PaperIndex
 from kgbuild.query.stack import Fact, stack_of, used_by
 from kgbuild.records import Evidence, PaperRecord, Papers, Table
-
-_COLUMNS = ("id", "title", "year", "matched", "evidence", "page", "source")
 
 
 class Hit(NamedTuple):

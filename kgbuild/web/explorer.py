@@ -86,7 +86,7 @@ class Explorer:
     def _thing(self, category: Category, request: Request) -> Response:
         name = request.path_params["id"]
         with paper_index(self._papers) as index:
-            if not (profile := index.profile(category, name)):
+            if not (profile := index.profile(category, name) or index.profile_spelled(category, name)):
                 raise HTTPException(
                     HTTPStatus.NOT_FOUND, f"no paper in the graph names the {category} {name!r}"
                 )

@@ -11,7 +11,7 @@ from kgbuild.papers import StoredPapers
 from kgbuild.query.lookup import find_paper
 from kgbuild.query.stack import pieces
 from tests import made_up
-from tests.conftest import EXAMPLES
+from tests.conftest import EXAMPLES, REPOSITORY
 from tests.fakes import FakePapers, paper
 from tests.graph.samples import AWKWARD, FULL, awkward_paper
 from tests.web.pages import client_of, read, texts
@@ -87,12 +87,19 @@ def test_a_pipe_gets_whole_sentences_and_their_marked_words(run, examples_graph)
     )
 
 
+def test_the_manuals_example_is_what_it_prints(run, examples_graph):
+    manual = (REPOSITORY / "docs" / "explorer.md").read_text("utf-8")
+    [(call, printed)] = re.findall(r"```console\n\$ kgbuild (.+?)\n(.+?)```", manual, re.DOTALL)
+    _, out, _ = run(*call.split(), "--graph", examples_graph.directory)
+    assert all(part in out for part in printed.split("…\n"))
+
+
 def test_a_terminal_gets_marks_and_lines_that_fit(terminal, examples_graph):
     _, out, _ = terminal("show", "counting", "birds", "--graph", examples_graph.directory)
     assert re.search(
         r"\x1b\[1[\d;]*m[^\x1b]*A100[^\x1b]*\x1b\[0m", out.partition("All of our models")[2][:120]
     )
-    assert max(map(len, STYLE.sub("", out).splitlines())) <= 44
+    assert max(map(len, STYLE.sub("", out).splitlines())) <= 44 and "\n\n" in out
 
 
 def test_control_characters_and_markup_stay_text(terminal, monkeypatch):

@@ -53,11 +53,10 @@ def by_year(rows):
 
 
 @pytest.mark.parametrize(
-    ("title", "column", "limit"),
-    [("Hardware", "device", 12), ("Software", "software", 12), ("Platforms", "platform", 8)],
+    ("title", "column"), [("Hardware", "device"), ("Software", "software"), ("Platforms", "platform")]
 )
-def test_the_top_charts_equal_their_templates(overview, papers, title, column, limit):
-    rows = run_template(papers, f"top-{title.lower()}", {"limit": limit})
+def test_the_top_charts_equal_their_templates(overview, papers, title, column):
+    rows = run_template(papers, f"top-{title.lower()}", {"limit": 12})
     assert drawn(overview, title) == [(row[column], row["papers"]) for row in rows] != []
 
 
@@ -67,13 +66,13 @@ def test_the_charts_of_amounts_equal_their_templates(overview, papers):
     sizes = {f"{row['memory_gb']:g} GB": row["papers"] for row in run_template(papers, "memory-sizes", {})}
     shown = drawn(overview, "Memory of a device")
     assert shown == [size for size in sizes.items() if size in shown]
-    assert sorted(n for _, n in shown) == sorted(sizes.values())[-8:]
+    assert sorted(n for _, n in shown) == sorted(sizes.values())[-10:]
 
 
 def test_hardware_by_year_equals_its_template(overview, papers):
     rows = run_template(papers, "hardware-by-year", {})
     trends = figure(overview, "Hardware by year").xpath(".//span[@class='name'][text()]")
-    assert len(trends) == 7
+    assert len(trends) == 6
     for name in trends:
         alone = lxml.html.fromstring(b"<p>" + lxml.html.tostring(name.getnext()))
         expected = by_year(row for row in rows if row["device"] == name.text)

@@ -215,6 +215,13 @@ def test_things_are_listed_and_each_has_its_papers_and_spellings(client):
     assert texts(read(client, "/platforms/kaggle"), "//*[@id='results']/h2") == ["1 paper only mentioned it"]
 
 
+def test_a_name_that_was_merged_away_still_leads_to_its_papers(tmp_path):
+    merged = software("Quibbler", kind="parser", catalogued=False, surface_forms=("QBLR",))
+    client = client_of(FakePapers(tmp_path, [paper("a", merged)]))
+    assert found(read(client, "/software/qblr")) == found(read(client, "/papers", software="Qblr")) == ["a"]
+    read(client, "/software/parser", 404)
+
+
 def test_a_template_is_a_form(client):
     path = "/templates/papers-using-device"
     blank = read(client, path)
