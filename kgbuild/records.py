@@ -97,6 +97,8 @@ class Mention:
     type: str
     probabilities: dict[str, float]  # by type; what they leave of 1 is "none"
     accepted: bool = True
+    # From 0 to 1: above a half, the name is judged a program, and no model, metric, method or data set.
+    program: float | None = None
 
     @property
     def span(self) -> Span:

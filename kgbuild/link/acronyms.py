@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from kgbuild.link.spelling import spelling_key
+from kgbuild.records import Span
 
 _DEFINITION = re.compile(r"\(([A-Z][A-Za-z]{0,3}[A-Z][A-Za-z]{0,5})[);,]")
 _SMALL_WORDS = frozenset({"a", "and", "for", "in", "of", "on", "the", "to", "with"})
@@ -19,10 +20,17 @@ class Acronym(NamedTuple):
 def defined_acronyms(text: str, keys: Container[str]) -> Iterator[Acronym]:
     """Those of which both forms are among these spelling keys."""
     for definition in _DEFINITION.finditer(text):
-        if (short := definition[1].casefold()) in keys:
-            words = re.findall(r"[^\W_]+", text[max(0, definition.start() - _REACH) : definition.start()])
-            if (long := spelling_key(" ".join(_words_that_spell(short, words)))) in keys:
-                yield Acronym(short, long)
+        short = definition[1].casefold()
+        if short in keys and (long := long_form(text, definition.span(1))) in keys:
+            yield Acronym(short, long)
+
+
+def long_form(text: str, span: Span) -> str:
+    """The spelling key of the words that the acronym at `span` is defined by, or "" if it is not."""
+    if not (definition := _DEFINITION.match(text, max(0, span[0] - 1), span[1] + 1)):
+        return ""
+    words = re.findall(r"[^\W_]+", text[max(0, definition.start() - _REACH) : definition.start()])
+    return spelling_key(" ".join(_words_that_spell(definition[1].casefold(), words)))
 
 
 def _words_that_spell(short: str, words: list[str]) -> list[str]:

@@ -23,7 +23,6 @@ _PROGRAM_BEFORE = re.compile(
     r"\b(?:library|tool-?(?:kit|box)|package|software|simulator)(?:,? (?:called|named|namely))? [“\"‘'`]?$",
     re.I,
 )
-_LANGUAGE_PACKAGE = re.compile(r"\b(?:Python|R|Julia|MATLAB|Bioconductor) (?:package|library|toolbox)", re.I)
 _PROGRAMS_AFTER = _noun_after("(?:libraries|toolkits|packages|library|package|software)", 1)
 _PROGRAMS_BEFORE = re.compile(
     r"\b(?:libraries|toolkits|packages|software(?: tools)?)"
@@ -43,9 +42,6 @@ _USED = re.compile(
     re.I,
 )
 _USED_AFTER = re.compile(rf"{ASIDE} (?:is|was|are|were) (?:\w+ )?(?:used|employed|utili[sz]ed|applied)\b")
-_PACKAGE_NAME = re.compile(
-    r"[a-z][a-z_.-]+(?:\d[a-z]+)?|Py[A-Z]\w+|\w+(?:[Tt]ools|[Kk]it|[Ll]ib|Py|NLP|Torch|\.jl|\.js)"
-)
 _ANY_SIGN = re.compile(
     r"librar|tool|package|software|code|language|simulator|engine|framework|implement|written|programmed"
     r"|version|\d\.\d|cloud|instance"
@@ -54,12 +50,6 @@ _LIST_GAP = re.compile(
     rf"(?: ?[>≥=]{{0,2}} ?v?\d+(?:\.\d+)+)?{ASIDE}(?: {PROGRAM})?(?: for [^,;()]{{1,60}}(?=,))?"
     r"(?:,? (?:and|&) |[,;] | ?[/+] ?)(?:the )?"
 )
-# "a spelling library", "the speech tools", "the X implementation" and "X et al." name no program.
-_INDEFINITE_BEFORE = re.compile(r"\b[Aa]n? (?:[a-z-]+ )?$")
-_DESCRIBING_AFTER = re.compile(rf"{ASIDE} (?:tools|libraries|implementation|module|class|algorithm|layer)\b")
-_AUTHOR_AFTER = re.compile(r"(?: [A-Z][a-z]+)? et al\b| (?:and|&) [A-Z][a-z]+ \(\d{4}")
-_SCORES_AFTER = re.compile(r" \d\S{0,20} \.?\d")
-_LOWER_CASE_WORD = re.compile(r"\b[a-z]{2,}\b")
 _ITEM_END = re.compile(r" ?(?:[,.;(\[]|and |v?\d|$)")
 
 _PLATFORM_AFTER = re.compile(
@@ -79,30 +69,17 @@ def names_a_program(words: Surroundings) -> bool:
     return bool(is_named or (_TOOL_AFTER.match(words.after) and is_object_of_use(words)))
 
 
-def is_a_kind_of_package(words: Surroundings) -> bool:
-    """As in "the Python package X" and "the X R package", which nothing but a program is called."""
-    return _LANGUAGE_PACKAGE.search(f"{words.before[-20:]}|{words.after[:20]}") is not None
-
-
 def hints_at_a_program(words: Surroundings) -> bool:
     return _MAYBE_PROGRAM_AFTER.match(words.after) is not None
 
 
 def may_describe_a_program(words: Surroundings) -> bool:
     """A quick test that passes over most uses of a common word."""
-    return _ANY_SIGN.search(f"{words.before[-60:]} {words.after[:80]}".lower()) is not None
+    return has_a_sign_of_a_program(f"{words.before[-60:]} {words.after[:80]}")
 
 
-def describes_something_else(words: Surroundings) -> bool:
-    """Whether the name is a kind, a method, a person or a row of scores, whatever is said around it."""
-    if any(pattern.match(words.after) for pattern in (_DESCRIBING_AFTER, _AUTHOR_AFTER, _SCORES_AFTER)):
-        return True
-    return bool(_INDEFINITE_BEFORE.search(words.before[-30:])) and not is_a_kind_of_package(words)
-
-
-def n_plain_words(words: Surroundings) -> int:
-    """Few in a heading or a table's row."""
-    return len(_LOWER_CASE_WORD.findall(words.around))
+def has_a_sign_of_a_program(text: str) -> bool:
+    return _ANY_SIGN.search(text.lower()) is not None
 
 
 def is_implemented_with(words: Surroundings) -> bool:
@@ -111,11 +88,6 @@ def is_implemented_with(words: Surroundings) -> bool:
 
 def is_object_of_use(words: Surroundings) -> bool:
     return bool(_USED.search(words.before[-36:]) or _USED_AFTER.match(words.after))
-
-
-def is_spelled_like_a_package(name: str) -> bool:
-    """Models and methods are written with capitals, and packages often without, or with Py- or -kit."""
-    return _PACKAGE_NAME.fullmatch(name) is not None
 
 
 def joins_a_list(gap: str) -> bool:

@@ -8,7 +8,7 @@ from kgbuild.records import CLOUD, DEVICE, SOFTWARE, Mention
 
 NameType = Literal["software", "platform", "device", "none"]
 
-_WHOLE = 1000  # votes are integers, so that their sum is the same in any order
+WHOLE = 1000  # votes are integers, so that their sum is the same in any order
 _LEAST_FOR_A_TYPE = 0.3  # near the extractor's own threshold
 _CONFIDENT = 0.95  # a reading this sure stands, whatever other papers say
 _HALF_WEIGHT_AT = 2  # this many other papers weigh as much as the paper's own reading
@@ -26,7 +26,7 @@ class Vote(NamedTuple):
     def type(self) -> NameType:
         types: tuple[NameType, ...] = ("software", "platform", "device")
         share = max(self.software, self.platform, self.device)
-        return types[self.index(share)] if share >= _LEAST_FOR_A_TYPE * _WHOLE else "none"
+        return types[self.index(share)] if share >= _LEAST_FOR_A_TYPE * WHOLE else "none"
 
 
 _NO_VOTES = Vote(0, 0, 0, 0)
@@ -37,7 +37,7 @@ def paper_vote(mentions: Sequence[Mention]) -> Vote:
     weights = [sum(mention.probabilities.values()) for mention in mentions]
     software, platform, device = (
         round(
-            _WHOLE
+            WHOLE
             * sum(
                 weight * mention.probabilities.get(type_, 0)
                 for weight, mention in zip(weights, mentions, strict=True)
@@ -46,7 +46,7 @@ def paper_vote(mentions: Sequence[Mention]) -> Vote:
         )
         for type_ in (SOFTWARE, CLOUD, DEVICE)
     )
-    return Vote(software, platform, device, max(0, _WHOLE - software - platform - device))
+    return Vote(software, platform, device, max(0, WHOLE - software - platform - device))
 
 
 @dataclass(slots=True)
@@ -61,15 +61,12 @@ class Memory:
         self.total = Vote(*(total + share for total, share in zip(self.total, vote, strict=True)))
 
     def settle(self, own: Vote) -> Vote:
-        """A paper's vote, which is among those added, mixed with the others' mean at weight n / (n + k)."""
-        if max(own.software, own.platform, own.device) >= _CONFIDENT * _WHOLE:
+        """A paper's vote, which is among those added, with the others heard."""
+        if max(own.software, own.platform, own.device) >= _CONFIDENT * WHOLE:
             return own
-        others = max(0, self.papers - 1)
-        if not others:
-            return own
-        return Vote(
-            *(
-                (_HALF_WEIGHT_AT * share + total - share) // (others + _HALF_WEIGHT_AT)
-                for total, share in zip(self.total, own, strict=True)
-            )
-        )
+        return Vote(*(mixed(share, total, self.papers) for total, share in zip(self.total, own, strict=True)))
+
+
+def mixed(own: int, total: int, papers: int) -> int:
+    """A paper's share, mixed with the other papers' mean at weight n / (n + k). `total` includes it."""
+    return (_HALF_WEIGHT_AT * own + total - own) // (max(0, papers - 1) + _HALF_WEIGHT_AT)

@@ -122,11 +122,7 @@ class Nodes:
             catalogued = sorted(filter(self._entry, group))
             if len({self._entry(key) for key in catalogued}) > 1:
                 continue  # the catalogue says that these differ
-            head = (
-                catalogued[0]
-                if catalogued
-                else min(group, key=lambda k: (-self._tallies[k].memory.papers, k))
-            )
+            head = catalogued[0] if catalogued else min(group, key=lambda k: (-self._tallies[k].papers, k))
             for key in group - {head, *catalogued}:
                 self._joined[key] = head
                 self._reasons[key] = min(reason for _, _, reason in graph.edges(key, data="reason"))

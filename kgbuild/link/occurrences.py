@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.lexicon import NameMatch
 from kgbuild.link.spelling import spelling_key
+from kgbuild.name_spans import name_within
 from kgbuild.records import CLOUD, DEVICE, SOFTWARE, Mention, Span
 
 
@@ -28,19 +29,10 @@ _URL = re.compile(
     r"[^\s)\]]{0,200}(?:(?<=[/_-]) (?![A-Z][a-z]+ )[^\s)\]]{1,100}){0,2}"  # a line's end may break it
 )
 _REPOSITORY = re.compile(r"(?:git(?:hub|lab)\. ?com/ ?[\w.-]+/|pypi\. ?org/ ?project/|package=) ?([\w.-]+)")
-_BEFORE_A_NAME = re.compile(r"(?:(?:the|an?|Python|R|Google['’]s|Microsoft['’]s|NVIDIA['’]s) |[\W_])*", re.I)
-_AFTER_A_NAME = re.compile(
-    r"(?:['’]s\b| ?[(\[]|,| v?\d+\.\d| v\d|-based\b"
-    r"| (?:Python |R )?(?:librar|toolkit|package|software|framework|tool\b"
-    r"|platform|implementation|codebase|version)).*|[^\w+]+$",
-    re.I,
-)
 _GLUED = re.compile(  # a name that lost the space before or after it
-    r"(?:the|and|with)?(.{4,}?)"
+    r"(?:the|and|with|in|by|using)?(.{4,}?)"
     r"(?:to|and|for|is|with|which|that|based|web|librar(?:y|ies)|toolkit|package|framework)?"
 )
-_MODEL_SIZE = re.compile(r"[ -]\d+(?:\.\d+)?[BM]\b")
-_LONGEST_NAME = 50
 _PREFIXED = re.compile(r"(?<=[^\W\d_][-_])|(?<=@)")  # non-PyTorch, my_numpy, name@aws
 
 
@@ -64,7 +56,7 @@ def find_occurrences(text: str, mentions: Sequence[Mention], catalogue: Catalogu
 
 def _outside_the_catalogue(text: str, mention: Mention, catalogue: Catalogue) -> Occurrence | None:
     """The name at a mention where the catalogue found none. It may yet be a known name that lost a space."""
-    span = _name_within(text, mention.span)
+    span = name_within(text, mention.span)
     if span is None or (mention.type == DEVICE and catalogue.hardware.find(text[slice(*mention.span)])):
         return None
     bare = _GLUED.fullmatch(text, *span)
@@ -91,23 +83,3 @@ def _overlapping(spans: Sequence[Span], span: Span) -> Iterator[int]:
     while index < len(spans) and spans[index][0] < span[1]:
         yield index
         index += 1
-
-
-def _name_within(text: str, span: Span) -> Span | None:
-    """A model's span without the article, version or "library" that it may have taken in."""
-    start, end = span
-    if end - start > 2 * _LONGEST_NAME:
-        return None
-    if lead := _BEFORE_A_NAME.match(text, start, end):
-        start = lead.end()
-    name = _AFTER_A_NAME.sub("", text[start:end])
-    end = start + len(name)
-    cuts_a_word = re.search(r"[^\W\d]", text[max(0, start - 1) : start] + text[end : end + 1])
-    if (
-        cuts_a_word
-        or _MODEL_SIZE.match(text, end)
-        or len(name) > _LONGEST_NAME
-        or sum(map(str.isalpha, name)) < 2
-    ):
-        return None
-    return start, end

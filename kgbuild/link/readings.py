@@ -1,12 +1,11 @@
 """Each occurrence of a name, read in its sentence. A common word that means no tool there is left out."""
 
-import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import cache
 from typing import NamedTuple
 
 from kgbuild.link import cues
+from kgbuild.link.acronyms import long_form
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.lexicon import NameMatch
 from kgbuild.link.occurrences import Occurrence, find_occurrences, repository_keys
@@ -15,7 +14,6 @@ from kgbuild.link.versions import version_of
 from kgbuild.records import Document, Mention
 
 _LONGEST_LIST = 30
-_USES_OF_AN_ORDINARY_WORD = 4  # in lower case, in one paper
 _SIGNS_NEEDED = 3  # for a common word to be a tool; support counts as its level
 
 
@@ -38,16 +36,21 @@ class Reading(NamedTuple):
 
 def read_names(document: Document, mentions: Sequence[Mention], catalogue: Catalogue) -> Iterator[Reading]:
     repositories = repository_keys(document.text)
-    count_in_text = cache(document.text.count)
-    for names in _lists(document.text, find_occurrences(document.text, mentions, catalogue)):
+    occurrences = find_occurrences(document.text, mentions, catalogue)
+    taken = _acronyms_of_other_things(document.text, occurrences, catalogue)
+    for names in _lists(document.text, occurrences):
         for reading in _read_list(document, names, repositories):
-            if match := reading.occurrence.match:
-                if _means_the_entry(reading, match, catalogue):
-                    yield reading
-            elif count_in_text(f" {reading.words.name.lower()} ") >= _USES_OF_AN_ORDINARY_WORD:
-                yield reading._replace(support=min(reading.support, Support.USED))  # "the tokenizer library"
-            else:
-                yield reading._replace(support=_support_outside_the_catalogue(reading))
+            if (match := reading.occurrence.match) and match.key in taken:
+                match = match._replace(needs_context=True)
+            if match is None or _means_the_entry(reading, match, catalogue):
+                yield reading
+
+
+def _acronyms_of_other_things(text: str, occurrences: Sequence[Occurrence], catalogue: Catalogue) -> set[str]:
+    """The keys of tools whose letters this paper defines otherwise, as in "transfer RL (TRL)"."""
+    defined = ((name.key, long_form(text, name.span)) for name in occurrences if name.match)
+    unknown = ((key, long) for key, long in defined if long and not catalogue.names.lookup(long))
+    return {key for key, long in unknown if not cues.has_a_sign_of_a_program(long)}
 
 
 def _read_list(document: Document, names: list[Occurrence], repositories: set[str]) -> Iterator[Reading]:
@@ -103,22 +106,6 @@ def _support(words: Surroundings, hints: int) -> Support:
     if hints:
         return Support.SHOWN if hints > 1 else Support.HINTED
     return Support.USED if cues.is_object_of_use(words) else Support.NONE
-
-
-def _support_outside_the_catalogue(reading: Reading) -> Support:
-    """With no catalogue to vouch for a name, the wording and the spelling count for more."""
-    words, support = reading.words, reading.support
-    if re.fullmatch(r"[a-z]+(?: [a-z]+)+", words.name):  # "the open source toolkit"
-        return min(support, Support.USED)
-    if cues.describes_something_else(words) or not cues.n_plain_words(words):
-        return Support.NONE
-    if support == Support.STATED:
-        if words.after.startswith(" Library"):  # of books or images, mostly
-            return Support.HINTED
-        return support if cues.is_object_of_use(words) or cues.is_a_kind_of_package(words) else Support.SHOWN
-    if support in (Support.USED, Support.HINTED) and cues.is_spelled_like_a_package(words.name):
-        return Support(support + 1)
-    return support
 
 
 def _means_the_entry(reading: Reading, match: NameMatch, catalogue: Catalogue) -> bool:

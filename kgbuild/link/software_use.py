@@ -2,7 +2,6 @@
 
 import re
 
-from kgbuild.link import cues
 from kgbuild.link.readings import Reading, Support
 from kgbuild.link.roles import stance_of
 from kgbuild.link.surroundings import Surroundings
@@ -22,7 +21,18 @@ _MACHINES = re.compile(
 _THANKS = re.compile(r"\b(?:thanks?|grateful|acknowledge|sponsored|fund(?:ed)?|gifts?|grants?)\b", re.I)
 _CITED_BEFORE = re.compile(r"“[^”]{25,}$|\b[A-Z]\.[ ~][A-Z]\w+,? (?:and |\(\d{4}\) |“)|^\W{0,4}\[\d+\W")
 _CITED_AFTER = re.compile(r"\S{0,12}: (?:an?|the|\w+[ -]\w+[ -]\w+[ -]\w+) |.*[.,]” (?:in|In|arXiv)\b", re.I)
-_LEAST_WORDS_IN_PROSE = 4
+_WORK = re.compile(
+    r"\b(?:(?:we|our|us(?:e[sd]?|ing)|via|r[au]ns?|\w+ed (?:with|by|from|in|on))\b"
+    r"|utili[sz]|employ|implement|default)",
+    re.I,
+)
+_SET_UP_SECTION = re.compile(
+    r"implement|set-?up|setting|detail|software|artifact|licen[sc]e|environment|infrastruct|method", re.I
+)
+_COMPARED = re.compile(
+    r"\b(?:compared? (?:to|with|against)|than|outperforms?|similar to|unlike) (?:the )?$", re.I
+)
+_IMITATED = re.compile(r"[- ](?:style|like|inspired|compatible)\b")
 
 
 def is_used(document: Document, reading: Reading) -> bool:
@@ -34,13 +44,19 @@ def is_used(document: Document, reading: Reading) -> bool:
         return not _is_a_citation(words) and (stance == "used" or bool(_MACHINES.search(words.around)))
     if stance == "used":
         return True
+    if _COMPARED.search(words.before[-30:]):
+        return False
     if _THANKS.search(words.around) or _CITED_BEFORE.search(words.before) or _CITED_AFTER.match(words.after):
         return False
-    is_prose = cues.n_plain_words(words) >= _LEAST_WORDS_IN_PROSE
-    return is_prose or reading.support >= Support.USED or occurrence.mention is not None
+    if reading.support >= Support.USED or reading.version or occurrence.is_accepted:
+        return True
+    section = document.section_at(occurrence.span[0]) or ""
+    return bool(_WORK.search(words.around) or _SET_UP_SECTION.search(section))
 
 
 def _is_set_aside(words: Surroundings) -> bool:
+    if _IMITATED.match(words.after):
+        return True
     aside = _SET_ASIDE.search(words.before)
     return aside is not None and not re.search(
         r"\b(?:we|us(?:e|ed|ing))\b", words.before[max(0, aside.start() - 12) :], re.I

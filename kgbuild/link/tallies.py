@@ -1,32 +1,29 @@
 """The sums over a corpus for one spelling key, and what they decide about a paper's sighting."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass, field
 
-from kgbuild.link.memory import Memory, NameType
+from kgbuild.link.memory import Memory, NameType, mixed
 from kgbuild.link.readings import Support
 from kgbuild.link.sightings import Sighting
 
-# The model's probability of software, in thousandths, that an uncatalogued name needs with each support.
-_LEAST_SHARE = {
-    Support.STATED: 20,
-    Support.SHOWN: 150,
-    Support.HINTED: 500,
-    Support.USED: math.inf,
-    Support.NONE: math.inf,
-}
+# The judgements, in thousandths, that make an uncatalogued name a program.
+_PROGRAM = 500
+_SHOWN_PROGRAM = 300  # where the wording shows one too; set on held-out names
+_SURE_PROGRAM = 900  # whatever other papers say
 
 
 @dataclass(slots=True)
 class Tally:
     spellings: Counter[str] = field(default_factory=Counter)  # papers by spelling
     memory: Memory = field(default_factory=Memory)
-    shown: int = 0  # papers whose text shows that it is a program
+    papers: int = 0
+    program: int = 0  # the sum of the papers' judgements
 
     def add(self, sighting: Sighting) -> None:
         self.spellings.update(sighting.spellings)
-        self.shown += sighting.support >= Support.SHOWN
+        self.papers += 1
+        self.program += sighting.program
         if sighting.vote:
             self.memory.add(sighting.vote)
 
@@ -42,20 +39,12 @@ class Tally:
         """The kind of fact that a sighting gives. The model's "software" is wider than the graph's."""
         if sighting.entry:
             return "platform" if sighting.entry.category == "platform" else "software"
-        if sighting.vote is None:
-            return "none"
-        vote = self.memory.settle(sighting.vote)
-        if vote.type == "platform" and sighting.is_platform_in_context:
+        settled = self.settled_type(sighting)
+        if settled == "platform" and sighting.is_platform_in_context:
             return "platform"
-        support = self._support(sighting)
-        # The others' doubt drops a name only if no paper's text shows that it is a program.
-        share = max(vote.software, sighting.vote.software) if self.shown else vote.software
-        is_software = share >= _LEAST_SHARE[support] and vote.software >= max(vote.platform, vote.device)
-        return "software" if is_software else "none"
+        return "software" if settled in ("software", "none") and self._is_program(sighting) else "none"
 
-    def _support(self, sighting: Sighting) -> Support:
-        """A name that is used here is as good as shown, if enough papers show that it is a program."""
-        is_known = self.shown >= 2 and 3 * self.shown >= self.memory.papers
-        if is_known and sighting.support >= Support.USED:
-            return max(sighting.support, Support.SHOWN)
-        return sighting.support
+    def _is_program(self, sighting: Sighting) -> bool:
+        needed = _SHOWN_PROGRAM if sighting.support >= Support.SHOWN else _PROGRAM
+        own = sighting.program
+        return own >= _SURE_PROGRAM or mixed(own, self.program, self.papers) >= needed

@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from kgbuild.errors import UsageError
 from kgbuild.ner import config
 from kgbuild.ner.model import ScdNER
+from kgbuild.ner.programs import PROGRAMS_FILE, ProgramJudge
 from kgbuild.ner.screen import Screen
 from kgbuild.ner.tagger import Encoder, Tagger
 from kgbuild.ner.tokens import PassageMaker
@@ -25,6 +26,7 @@ _GPU_BATCH_PIECES = 16_384
 class Extractor:
     tagger: Tagger
     screen: Screen
+    judge: ProgramJudge | None = None
 
     @classmethod
     def load(cls, folder: Path, device: str = "cpu") -> "Extractor":
@@ -35,13 +37,16 @@ class Extractor:
             tokenizer = Tokenizer.from_buffer((folder / config.TOKENIZER_FILE).read_bytes())
             encoder = _load_encoder(folder, device)
             screen = Screen.load(folder / config.SCREEN_FILE)
+            judge = ProgramJudge.load(folder / PROGRAMS_FILE) if (folder / PROGRAMS_FILE).exists() else None
         except (OSError, ValueError, SafetensorError) as error:
             raise UsageError(
                 f"the extractor in {folder} is damaged ({error}); copy or train it again"
             ) from None
         passage_maker = PassageMaker(tokenizer, settings.model.max_span_words)
         tagger = Tagger(passage_maker, encoder, model.eval().to(device), settings.types, settings.threshold)
-        return cls(tagger if device == "cpu" else replace(tagger, batch_pieces=_GPU_BATCH_PIECES), screen)
+        if device != "cpu":
+            tagger = replace(tagger, batch_pieces=_GPU_BATCH_PIECES)
+        return cls(tagger, screen, judge)
 
     def find_mentions(self, document: Document, *, screened: bool = True) -> tuple[Mention, ...]:
         chosen = self.screen.select(document) if screened else range(len(document.sentences))
@@ -61,11 +66,12 @@ class Extractor:
             repeats = [(n, text) for n, text in enumerate(sentences) if n not in first and names.search(text)]
             if repeats:
                 found = self.tagger.decode(encoded + self.tagger.encode(repeats))
-        return tuple(
+        mentions = tuple(
             replace(mention, char_start=start + mention.char_start, char_end=start + mention.char_end)
             for number, (start, _) in enumerate(document.sentences)
             for mention in found.get(number, ())
         )
+        return self.judge.judge(document, mentions) if self.judge else mentions
 
 
 def _load_encoder(folder: Path, device: str) -> Encoder:

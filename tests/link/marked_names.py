@@ -1,4 +1,4 @@
-"""Papers whose model mentions are marked in the text: «name», or «name|cloud=0.3,software=0.1»."""
+"""Papers with the model's mentions marked: «name», or «name|cloud=0.3,software=0.1,program=0.8»."""
 
 import re
 from functools import cache
@@ -15,17 +15,21 @@ MARK = re.compile(r"«([^|»]+)(?:\|([^»]+))?»")
 shipped = cache(load_catalogue)
 
 
-def link(marked, catalogue=None):
+def link(marked, catalogue=None, judge=None):
     document = read_text("Experiments\n\n" + MARK.sub(r"\1", marked))
     mentions, position = [], 0
     for mark in MARK.finditer(marked):
         start = document.text.index(mark[1], position)
         position = start + len(mark[1])
-        pairs = (pair.split("=") for pair in (mark[2] or "software=0.9").split(","))
-        probabilities = {TYPES[name]: float(share) for name, share in pairs}
+        shares = {name: float(share) for name, share in re.findall(r"(\w+)=([\d.]+)", mark[2] or "")}
+        program = shares.pop("program", None)
+        probabilities = {TYPES[name]: share for name, share in shares.items()} or {SOFTWARE: 0.9}
         likeliest = max(probabilities, key=probabilities.get)
-        mentions.append(Mention(start, position, likeliest, probabilities, probabilities[likeliest] >= 0.5))
-    return link_paper(document, mentions, catalogue or shipped())
+        accepted = probabilities[likeliest] >= 0.5
+        mentions.append(Mention(start, position, likeliest, probabilities, accepted, program))
+    return link_paper(
+        document, judge.judge(document, mentions) if judge else mentions, catalogue or shipped()
+    )
 
 
 def settle(texts, corrections=(), joins=()):

@@ -9,8 +9,8 @@ from kgbuild.link.corrections import Correction
 from kgbuild.link.names import list_names
 from tests.link.marked_names import link, settle, shipped, used
 
-WITNESS = "We mesh the parts with the «Quillmesh|software=0.97» library."
-WEAK = "We use «quillmesh|software=0.15» for the boundary layer."
+WITNESS = "We mesh the parts with the «Quillmesh|software=0.97,program=0.95» library."
+WEAK = "We use «quillmesh|software=0.15,program=0.2» for the boundary layer."
 DEFINED = "We use the «Rapid Gait Analyser» («RGA») software."
 
 
@@ -36,15 +36,18 @@ def test_other_papers_overrule_a_stray_device():
     assert records[0].setups == ()
 
 
-def test_other_papers_drop_a_hinted_name_but_not_one_that_the_text_shows():
-    doubters = ["We compare with «Brindle|software=0.03» too."] * 4
-    hinted, shown = (
-        "We adapt the «Brindle|software=0.7» framework.",
-        "We adapt the «Brindle|software=0.3» library.",
-    )
-    assert used(link(hinted).facts.software) == ["Brindle"]
-    assert used(settle([hinted, *doubters])[1][0].software) == []
-    assert used(settle([shown, *doubters])[1][0].software) == ["Brindle"]
+def test_other_papers_drop_a_doubtful_program_but_not_a_sure_one():
+    doubters = ["We compare with «Brindle|program=0.02» too."] * 4
+    doubtful, sure = (f"We adapt «Brindle|program={program}»." for program in (0.7, 0.9))
+    assert used(link(doubtful).facts.software) == ["Brindle"]
+    assert used(settle([doubtful, *doubters])[1][0].software) == []
+    assert used(settle([sure, *doubters])[1][0].software) == ["Brindle"]
+
+
+def test_a_name_that_only_the_judge_found_casts_no_vote_on_its_type():
+    stray = "We rent «Heronix|cloud=0.6» cloud instances."
+    _, records = settle([stray, *["We use «Heronix|software=0,program=0.25» [3]."] * 6])
+    assert used(records[0].cloud) == ["Heronix"]
 
 
 def test_a_confident_reading_stands():

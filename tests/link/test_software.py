@@ -30,6 +30,11 @@ HF = "Hugging Face Transformers"
         ("We use PyTorch and evaluate on two tasks.", ["PyTorch"]),
         ("We score with «thesacreBLEU» toolkit and a library «spaCyto» tag.", ["SacreBLEU", "spaCy"]),
         ("We schedule the trials with «Ray».", ["Ray"]),
+        ("We use the fastText library to train the vectors.", ["fastText"]),
+        ("We run language identification with «fastText».", ["fastText"]),
+        ("We ran the tests in the Statistical Package for Social Sciences (SPSS).", ["SPSS"]),
+        ("We use the Natural Language Toolkit (NLTK).", ["NLTK"]),
+        ("We use the base model «infairseq» toolkit.", ["fairseq"]),
     ],
 )
 def test_catalogued_software(text, expected):
@@ -51,7 +56,8 @@ def test_catalogued_software(text, expected):
         "We download the checkpoint from «Hugging Face».",
         "See https://github.com/pytorch/fairseq for our recipe.",
         "Did you list the packages that you used (e.g., «NLTK» or «spaCy»)?",
-        "Images come from the «Brindle|software=0.4» Library.",
+        "We use the «Brindle|program=0.1» library.",
+        "We use «Brindle|program=0.4» for the grid.",
         "We use the «parser» toolkit, as a parser is faster than a parser with a parser in it.",
         "We use the «translation|software=0.05» library Brindle.",
         "We initialise from «Inception-V3».",
@@ -59,13 +65,15 @@ def test_catalogued_software(text, expected):
         "We use the checkpoint released by «HuggingFace».",
         "We test on the Ubuntu dialogues.",
         "We use the official «Brindle» implementation.",
-        "We tag the words with a «Brindle» toolkit.",
         "The masking is implemented in «Brindle» Lee et al. (2023).",
         "We use the code by «Brindle» and Roy (2020).",
         "We use the «Brindle»-7B codebase.",
         "ours with tuning 3.9 3.5 «Brindle» 4.01 3.84 4.05",
         "We use the «Generative AI» software to polish the text.",
         "Scores are passed through «sigmoid».",
+        "We initialise the layer with «fastText» embeddings.",
+        "We use pre-trained «FastText» word vectors (Lee et al., 2017).",
+        "We study transfer reinforcement learning (TRL), and use TRL on two tasks.",
         "Our task-specific non-PyTorch baseline is slow.",
     ],
 )
@@ -83,13 +91,13 @@ def test_names_that_are_no_software_here(text):
         "We use «Quillmesh» (Lee et al., 2021), an open-source meshing library.",
         "We mesh the parts with the «Quillmesh|software=0.1» library.",
         "The grid was implemented in «Quillmesh» 2.4.1.",
-        "We use «Quillmesh» (version 2.4) for the grid.",
-        "Then, an R package «Quillmesh|software=0.03» gave the grid.",
-        "We use SAMtools for sorting, «Quillmesh» for meshing, and other tools.",
+        "We use «Quillmesh|program=0.5» for the grid.",
+        "Then, an R package «Quillmesh|software=0.03,program=0.3» gave the grid.",
+        "We use «Quillmesh|software=0,program=0.8» (version 2.4) for the grid.",
         "We use NumPy, «Quillmesh» and SciPy.",
     ],
 )
-def test_a_name_in_no_list_is_found_when_the_text_shows_a_program(text):
+def test_a_name_in_no_list_is_found_when_judged_a_program_or_unjudged_and_shown_to_be_one(text):
     [tool] = [tool for tool in link(text).facts.software if not tool.catalogued]
     assert (tool.name, tool.id, tool.role, tool.found_by) == ("Quillmesh", "quillmesh", "used", "model")
 
@@ -134,6 +142,9 @@ def test_versions(text, version):
         "We use a short format (Google Cloud, 2019) for training.",
         "We thank the DeepSpeed team for their advice.",
         "M. Lee and K. Roy, “ESPnet: a toolkit for speech processing,” in Proceedings, 2018.",
+        "We give PyTorch-style pseudocode below.",
+        "The new set scores higher compared to NLPaug.",
+        "There are two modules in the indexer, and MetaMap is the first of the two.",
         "This work was supported by a gift from AWS.",
     ],
 )
