@@ -33,9 +33,9 @@ def open_actors(
             f"Ray shares out the GPUs, so --device is auto, cpu or cuda, not '{analyser.device}'"
         )
     with ExitStack() as stack:
-        parcel = Path(stack.enter_context(TemporaryDirectory()))
-        packed = _pack(analyser, parcel)
-        resources = stack.enter_context(join(address, parcel))
+        with TemporaryDirectory() as parcel:  # Ray has its own copy once it is joined
+            packed = _pack(analyser, Path(parcel))
+            resources = stack.enter_context(join(address, Path(parcel)))
         device, n_workers, n_models = share_out(resources, analyser.device, n_workers)
         packed = replace(packed, device=device)
         # A model's actor claims no CPU, so that workers can never keep it from its GPU.
@@ -84,9 +84,9 @@ def join(address: str, parcel: Path) -> Iterator[Mapping[str, float]]:
                 "Ray's token is missing or wrong; put the cluster's in RAY_AUTH_TOKEN or ~/.ray/auth_token"
             ) from None
         except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-            cause = str(error.__cause__ or error).strip().splitlines()[0].rstrip(".")
+            first_sentence = re.split(r"\.(?:\s|$)|\n", str(error.__cause__ or error).strip())[0]
             raise UsageError(
-                f"cannot join a Ray cluster at {address} ({cause}); "
+                f"cannot join a Ray cluster at {address} ({first_sentence}); "
                 "run kgbuild on one of its nodes, with the address that `ray start` printed"
             ) from None
         yield ray.cluster_resources()

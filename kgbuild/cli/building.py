@@ -37,7 +37,7 @@ def ingest(
     """Read papers into the graph. Exits with 1 if some file could not be read; the rest is kept."""
     started = time.monotonic()
     try:
-        with redirect_stdout(sys.stderr), progress_bar() as bar:  # Ray prints its warnings as results
+        with redirect_stdout(sys.stderr), progress_bar() as bar:  # Ray warns on standard output
             task = bar.add_task("Looking for papers", total=None)
 
             def show(now: IngestProgress) -> None:

@@ -1,13 +1,17 @@
 """Which device the model runs on."""
 
 from importlib.metadata import version
+from pathlib import Path
 
 from kgbuild.errors import UsageError
+
+# NVIDIA's, Jetson's, AMD's and WSL's. pip's default torch has CUDA, and takes seconds to find no GPU.
+_GPU_DRIVERS = ("/proc/driver/nvidia", "/dev/nvidiactl", "/dev/nvmap", "/dev/kfd", "/dev/dxg")
 
 
 def resolve_device(name: str) -> str:
     """A torch device that exists, for `auto` or a name. torch is imported only if it must be asked."""
-    if name == "cpu" or (name == "auto" and version("torch").endswith("+cpu")):
+    if name == "cpu" or (name == "auto" and not _may_have_cuda()):
         return "cpu"
     import torch
 
@@ -27,3 +31,7 @@ def resolve_device(name: str) -> str:
     ):
         raise UsageError(f"torch finds no device '{name}' on this machine; use --device cpu")
     return name
+
+
+def _may_have_cuda() -> bool:
+    return any(Path(driver).exists() for driver in _GPU_DRIVERS) and not version("torch").endswith("+cpu")

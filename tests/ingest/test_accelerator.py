@@ -1,6 +1,7 @@
 """The accelerator's way of working, on the CPU."""
 
 import os
+import sys
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -11,6 +12,7 @@ import kgbuild
 from kgbuild import KgbuildError, UsageError
 from kgbuild.analysis import Analyser, Unread
 from kgbuild.ner.config import SHIPPED_EXTRACTOR
+from kgbuild.ner.devices import resolve_device
 from kgbuild.records import Source
 from kgbuild.team import open_team
 from tests.conftest import EXAMPLES
@@ -87,3 +89,13 @@ def test_a_missing_screen_is_the_extractors_fault(tmp_path):
 def test_no_workers_is_refused_at_once():
     with pytest.raises(UsageError, match="at least 1"):
         kgbuild.extract(EXAMPLES, workers=0)
+
+
+def test_with_no_gpu_driver_a_cuda_torch_is_not_imported(monkeypatch, tmp_path):
+    monkeypatch.setattr("kgbuild.ner.devices._GPU_DRIVERS", [tmp_path / "driver"])
+    monkeypatch.setattr("kgbuild.ner.devices.version", lambda _: "2.13.0+cu130")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert resolve_device("auto") == "cpu"
+    (tmp_path / "driver").touch()
+    with pytest.raises(ImportError):
+        resolve_device("auto")
