@@ -1,4 +1,4 @@
-"""The name inside a span of the model, on which the extractor and the linker must agree."""
+"""Names in a text, as both the extractor and the linker must read them."""
 
 import re
 
@@ -11,6 +11,7 @@ _AFTER_A_NAME = re.compile(
     r"|platform|implementation|codebase|version)).*|[^\w+]+$",
     re.I,
 )
+_REPOSITORY = re.compile(r"(?:git(?:hub|lab)\. ?com/ ?[\w.-]+/|pypi\. ?org/ ?project/|package=) ?([\w.-]+)")
 _MODEL_SIZE = re.compile(r"[ -]\d+(?:\.\d+)?[BM]\b")
 _LONGEST_NAME = 50
 
@@ -33,3 +34,8 @@ def name_within(text: str, span: Span) -> Span | None:
     ):
         return None
     return start, end
+
+
+def linked_packages(text: str) -> list[str]:
+    """The names of the code repositories and packages that a text links to."""
+    return [name.removesuffix(".git") for name in _REPOSITORY.findall(text)]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.lexicon import NameMatch
 from kgbuild.link.spelling import spelling_key
-from kgbuild.name_spans import name_within
+from kgbuild.name_spans import linked_packages, name_within
 from kgbuild.records import CLOUD, DEVICE, SOFTWARE, Mention, Span
 
 
@@ -28,7 +28,6 @@ _URL = re.compile(
     r"(?:https?: ?// ?|www\.|(?:github|gitlab)\.com|huggingface\.co|pypi\.org)"
     r"[^\s)\]]{0,200}(?:(?<=[/_-]) (?![A-Z][a-z]+ )[^\s)\]]{1,100}){0,2}"  # a line's end may break it
 )
-_REPOSITORY = re.compile(r"(?:git(?:hub|lab)\. ?com/ ?[\w.-]+/|pypi\. ?org/ ?project/|package=) ?([\w.-]+)")
 _GLUED = re.compile(  # a name that lost the space before or after it
     r"(?:the|and|with|in|by|using)?(.{4,}?)"
     r"(?:to|and|for|is|with|which|that|based|web|librar(?:y|ies)|toolkit|package|framework)?"
@@ -69,8 +68,8 @@ def _outside_the_catalogue(text: str, mention: Mention, catalogue: Catalogue) ->
 
 
 def repository_keys(text: str) -> set[str]:
-    """The spelling keys of the code repositories and packages that a paper links to."""
-    return {spelling_key(name.removesuffix(".git")) for name in _REPOSITORY.findall(text)}
+    """The spelling keys of the packages that a paper links to."""
+    return set(map(spelling_key, linked_packages(text)))
 
 
 def _may_be_a_name(mention: Mention) -> bool:

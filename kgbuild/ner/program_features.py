@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, takewhile
 
+from kgbuild.name_spans import linked_packages
 from kgbuild.ner.program_candidates import Candidate, name_key
 from kgbuild.records import Document, Span
 
@@ -24,9 +25,6 @@ _TOKEN = re.compile(
     r"|(?P<year>\((?:19|20)\d\d[a-z]? ?\))"  # after an author
     r"|(?P<citation>\([^()]{0,80}(?:19|20)\d\d[a-z]? ?\)|\[[\w ,–-]{1,30}\])"
     r"|(?P<score>\d*\.\d+)|(?P<number>\d+)|[^\W\d_][^\W_]*|\S"
-)
-_PACKAGE_ADDRESS = re.compile(
-    r"(?:git(?:hub|lab)\. ?com/ ?[\w.-]+/|pypi\. ?org/ ?project/|package=) ?([\w.-]+)"
 )
 _CAPITAL_BEFORE = re.compile(r" [A-Z][a-z]+ \Z")
 _WORD_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -86,7 +84,7 @@ class PaperView:
 
     @cached_property
     def _linked_packages(self) -> set[str]:
-        return set(map(name_key, _PACKAGE_ADDRESS.findall(self.document.text)))
+        return set(map(name_key, linked_packages(self.document.text)))
 
     def _occurrences(self, name: str) -> Iterator[Span]:
         text = self.document.text
