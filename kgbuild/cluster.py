@@ -19,12 +19,8 @@ from kgbuild.errors import UsageError
 _DEVICES = ("auto", "cpu", "cuda", "cpu:0")
 _HOST_AND_PORT = re.compile(r"\[?([\w.:-]+?)\]?:(\d{1,5})")
 _SECONDS_TO_CONNECT = 5
-# Left to itself, Ray tries a wrong address for many minutes, and logs each try.
-_RAY_SETTINGS = {
-    "RAY_NUM_REDIS_GET_RETRIES": "1",
-    "RAY_py_gcs_connect_timeout_s": str(_SECONDS_TO_CONNECT),
-    "RAY_BACKEND_LOG_LEVEL": "fatal",
-}
+# Left to itself, Ray tries a wrong address twenty times.
+_RAY_SETTINGS = {"RAY_NUM_REDIS_GET_RETRIES": "1", "RAY_py_gcs_connect_timeout_s": str(_SECONDS_TO_CONNECT)}
 
 
 @contextmanager
@@ -37,9 +33,9 @@ def open_actors(
             f"Ray shares out the GPUs, so --device is auto, cpu or cuda, not '{analyser.device}'"
         )
     with ExitStack() as stack:
-        parcel = Path(stack.enter_context(TemporaryDirectory()))
-        packed = _pack(analyser, parcel)
-        resources = stack.enter_context(join(address, parcel))
+        with TemporaryDirectory() as parcel:  # Ray has its own copy once it is joined
+            packed = _pack(analyser, Path(parcel))
+            resources = stack.enter_context(join(address, Path(parcel)))
         device, n_workers, n_models = share_out(resources, analyser.device, n_workers)
         packed = replace(packed, device=device)
         # A model's actor claims no CPU, so that workers can never keep it from its GPU.
@@ -83,10 +79,14 @@ def join(address: str, parcel: Path) -> Iterator[Mapping[str, float]]:
                 logging_level=logging.CRITICAL,
                 log_to_driver=False,
             )
-        except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
-            cause = str(error.__cause__ or error).strip().splitlines()[0].rstrip(".")
+        except ray.exceptions.AuthenticationError:
             raise UsageError(
-                f"cannot join a Ray cluster at {address} ({cause}); "
+                "Ray's token is missing or wrong; put the cluster's in RAY_AUTH_TOKEN or ~/.ray/auth_token"
+            ) from None
+        except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            first_sentence = re.split(r"\.(?:\s|$)|\n", str(error.__cause__ or error).strip())[0]
+            raise UsageError(
+                f"cannot join a Ray cluster at {address} ({first_sentence}); "
                 "run kgbuild on one of its nodes, with the address that `ray start` printed"
             ) from None
         yield ray.cluster_resources()
