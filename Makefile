@@ -28,6 +28,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -39,6 +40,6 @@ lint: .venv/installed-dev
 	@touch $@
 
 .venv/installed-all: .venv/installed-dev tests/graph/package.json
-	$(PIP) --editable ".[similar]" arcadedb-embedded==26.10.2.post1
+	$(PIP) --editable ".[ray,similar]" arcadedb-embedded==26.10.2.post1
 	npm install --prefix tests/graph --no-package-lock --ignore-scripts --no-audit --no-fund
 	@touch $@

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from kgbuild.errors import UnreadableError, UsageError
 from kgbuild.link.catalogue import Catalogue, load_catalogue
 from kgbuild.link.corpus import LinkedPaper
-from kgbuild.link.paper import link_paper
 from kgbuild.ner.config import SCREEN_FILE, read_config
 from kgbuild.ner.devices import resolve_device
 from kgbuild.read import READER_VERSION, load_sources, read_source
@@ -70,6 +69,8 @@ class Analyser:
         return self._extractor.read_papers(papers)
 
     def link(self, paper: Tagged) -> LinkedPaper:
+        from kgbuild.link.paper import link_paper  # slow to import, and as a rule only workers link
+
         return link_paper(*paper, self._catalogue)
 
     @cached_property

@@ -10,7 +10,6 @@ from kgbuild.link import LINKER_VERSION
 from kgbuild.link.catalogue import Catalogue, load_catalogue
 from kgbuild.link.corpus import Corpus, LinkedPaper, link_corpus
 from kgbuild.link.corrections import Corrections, read_corrections
-from kgbuild.link.paper import link_paper
 from kgbuild.records import Facts, PaperRecord
 from kgbuild.store.database import pack, unpack
 from kgbuild.store.reader import StoreReader
@@ -44,6 +43,8 @@ class LinkedStore:
         return self.corpus.idle_corrections((ids, linked) for _, ids, linked in self._papers())
 
     def link(self, digest: str) -> LinkedPaper:
+        from kgbuild.link.paper import link_paper  # slow to import, and as a rule only workers link
+
         return link_paper(*self._store.reading(digest), self.catalogue)
 
     def _papers(self) -> Iterator[tuple[PaperRecord, tuple[str, ...], LinkedPaper]]:

@@ -36,8 +36,8 @@ class OnnxRuntime:
     def classify(
         self, words: Sequence[Floats], starts: Integers, reaches: Integers, weights: Floats, names: Integers
     ) -> Floats:
-        spans = {"starts": starts, "reaches": reaches, "weights": weights, "names": names}
-        return _run(self._types, words=np.concatenate(words), **spans)[0]
+        line = np.concatenate(words)
+        return _run(self._types, words=line, starts=starts, reaches=reaches, weights=weights, names=names)[0]
 
 
 def _run(session: onnxruntime.InferenceSession, **arrays: Floats | Integers) -> list[Floats]:

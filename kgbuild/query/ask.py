@@ -29,7 +29,7 @@ from kgbuild.query.ask_hints import near_name
 from kgbuild.query.ask_logic import read_question
 from kgbuild.records import Papers, Table
 
-_COLUMNS = ("id", "title", "year", "matched", "evidence", "page", "source")
+COLUMNS = ("id", "title", "year", "matched", "evidence", "page", "source")
 
 
 def ask(papers: Papers, question: str, *, neo4j: bool = False, explain: bool = False) -> Table:
@@ -40,15 +40,15 @@ def ask(papers: Papers, question: str, *, neo4j: bool = False, explain: bool = F
     found = {row["id"]: row for row in graph.find_papers(condition)}
 
     proof_of = proofs(graph, condition, found)
-    rows = tuple(_row(paper, proof_of.get(paper["id"])) for paper in _best_first(graph, condition, found))
+    rows = tuple(_row(paper, proof_of.get(paper["id"])) for paper in best_first(graph, condition, found))
     notes = [
         "Read as: every paper." if condition == EVERY_PAPER else f"Read as: papers that {condition}.",
         *([f"Cypher:\n{graph.statement(condition)}"] if explain else []),
-        *_notes_on_unknowns(graph, condition, found),
-        *_notes_on_words(graph, condition, found, catalogue),
+        *notes_on_unknowns(graph, condition, found),
+        *notes_on_words(graph, condition, found, catalogue),
         *graph.notes,
     ]
-    return Table(_COLUMNS, rows, tuple(notes))
+    return Table(COLUMNS, rows, tuple(notes))
 
 
 def _row(paper: Row, proof: Proof | None) -> Row:
@@ -64,7 +64,7 @@ def _row(paper: Row, proof: Proof | None) -> Row:
     }
 
 
-def _best_first(graph: AskedGraph, condition: Condition, found: dict[str, Row]) -> list[Row]:
+def best_first(graph: AskedGraph, condition: Condition, found: dict[str, Row]) -> list[Row]:
     """By the relevance of the text if the question has words to search, then the newest."""
     rows = sorted(found.values(), key=itemgetter("id"))
     rows.sort(key=lambda row: -(row["year"] or 0))
@@ -73,7 +73,7 @@ def _best_first(graph: AskedGraph, condition: Condition, found: dict[str, Row]) 
     return rows
 
 
-def _notes_on_unknowns(graph: AskedGraph, condition: Condition, found: Collection[str]) -> Iterator[str]:
+def notes_on_unknowns(graph: AskedGraph, condition: Condition, found: Collection[str]) -> Iterator[str]:
     """How many papers might belong in the answer, but do not give the detail that would tell."""
     for leaf in dict.fromkeys(leaves(condition)):
         for doubt, words in _doubts(leaf):
@@ -99,7 +99,7 @@ def _doubts(leaf: Leaf) -> Iterator[tuple[Condition, tuple[str, str]]]:
         yield Year(UNKNOWN), ("has no year", "have no year")
 
 
-def _notes_on_words(
+def notes_on_words(
     graph: AskedGraph, condition: Condition, found: Collection[str], catalogue: Catalogue
 ) -> Iterator[str]:
     for leaf in dict.fromkeys(leaves(condition, negated_too=True)):

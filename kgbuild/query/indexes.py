@@ -31,13 +31,13 @@ class Generation(NamedTuple):
 def cypher_index(papers: Papers) -> Generation:
     import ladybug
 
-    return _Index(papers, "cypher", f"ladybug {ladybug.__version__}", write_ladybug).generation()
+    return Index(papers, "cypher", f"ladybug {ladybug.__version__}", write_ladybug).generation()
 
 
 def sparql_index(papers: Papers) -> Generation:
     import pyoxigraph
 
-    return _Index(papers, "sparql", f"pyoxigraph {pyoxigraph.__version__}", write_oxigraph).generation()
+    return Index(papers, "sparql", f"pyoxigraph {pyoxigraph.__version__}", write_oxigraph).generation()
 
 
 class _Pointer(msgspec.Struct):
@@ -46,7 +46,7 @@ class _Pointer(msgspec.Struct):
     stamp: str  # with another, the generation is of no use, where older data is still of some
 
 
-class _Index:
+class Index:
     def __init__(
         self, papers: Papers, name: str, engine: str, write: Callable[[Iterable[PaperRecord], Path], None]
     ) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from kgbuild.errors import KgbuildError
 from kgbuild.link.spelling import spelling_key
 from kgbuild.query.census import Census
-from kgbuild.query.indexes import Generation, _Index
+from kgbuild.query.indexes import Generation, Index
 from kgbuild.query.overview import Overview, Profile, overview_of, profile_of
 from kgbuild.records import PaperRecord, Papers
 from kgbuild.store.database import pack, unpack
@@ -96,7 +96,7 @@ class PaperIndex:
 
 @contextmanager
 def paper_index(papers: Papers) -> Iterator[PaperIndex]:
-    generation = _Index(papers, "papers", _LAYOUT, _write).generation()
+    generation = Index(papers, "papers", _LAYOUT, _write).generation()
     try:
         with closing(
             sqlite3.connect(f"{(generation.path / _FILE).as_uri()}?immutable=1", uri=True)

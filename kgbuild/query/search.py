@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kgbuild.link.catalogue import load_catalogue
-from kgbuild.query.ask import _COLUMNS, _best_first, _notes_on_unknowns, _notes_on_words
+from kgbuild.query.ask import COLUMNS, best_first, notes_on_unknowns, notes_on_words
 from kgbuild.query.ask_conditions import EVERY_PAPER, Condition, Joined, Text, leaves
 from kgbuild.query.ask_evidence import Proof, proofs
 from kgbuild.query.ask_graph import AskedGraph
@@ -40,12 +40,12 @@ class Search:
             self.ids = index.newest_first(marks)
         else:
             found = {row["id"]: row for row in graph.find_papers(condition)}
-            self.ids = [row["id"] for row in _best_first(graph, condition, found)]
+            self.ids = [row["id"] for row in best_first(graph, condition, found)]
             if marks:  # the notes would count papers that fail the audit's filter too
                 self.ids = list(filter(set(index.newest_first(marks)).__contains__, self.ids))
             else:
-                notes += _notes_on_unknowns(graph, condition, found)
-                notes += _notes_on_words(graph, condition, found, catalogue)
+                notes += notes_on_unknowns(graph, condition, found)
+                notes += notes_on_words(graph, condition, found, catalogue)
         self.notes = tuple(dict.fromkeys([*notes, *graph.notes, *index.generation.notes]))
 
     def hits(self, ids: Sequence[str]) -> list[Hit]:
@@ -64,7 +64,7 @@ class Search:
             (paper_id, title, year, *proof_of.get(paper_id, Proof()), source)
             for paper_id, title, year, source in self._index.headings(self.ids)
         )
-        return Table(_COLUMNS, tuple(dict(zip(_COLUMNS, row, strict=True)) for row in rows), self.notes)
+        return Table(COLUMNS, tuple(dict(zip(COLUMNS, row, strict=True)) for row in rows), self.notes)
 
 
 def _in_words(condition: Condition, audit_marks: list[str]) -> str:

@@ -72,7 +72,7 @@ def run_sparql(papers: Papers, query: str, bindings: Mapping[str, str | float | 
         if error.status == HTTPStatus.BAD_REQUEST:
             raise UsageError(str(error)) from None
         raise
-    columns, rows = _columns_and_rows(result)
+    columns, rows = columns_and_rows(result)
     return Table(columns, tuple(dict(zip(columns, row, strict=True)) for row in rows), index.notes)
 
 
@@ -117,7 +117,7 @@ def _run_worker(request: bytes, seconds: float | None, stop: threading.Event) ->
     raise SparqlError(HTTPStatus.INTERNAL_SERVER_ERROR, message)
 
 
-def _columns_and_rows(result: Result) -> tuple[tuple[str, ...], list[list[Any]]]:
+def columns_and_rows(result: Result) -> tuple[tuple[str, ...], list[list[Any]]]:
     if result.media_type == RdfFormat.N_TRIPLES.media_type:
         quads = parse(result.body, RdfFormat.N_TRIPLES)
         return ("subject", "predicate", "object"), [list(map(_json_value, quad.triple)) for quad in quads]

@@ -1,16 +1,15 @@
 """The node that a typed name stands for: `a100`, `sklearn`, `colab`, or a paper's file name."""
 
-from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cached_property
-from pathlib import PurePath
 from typing import NamedTuple
 
 from kgbuild.errors import UsageError
 from kgbuild.link.catalogue import Catalogue, load_catalogue
 from kgbuild.link.spelling import spelling_key
 from kgbuild.query.cypher import run_cypher
-from kgbuild.records import PaperRecord, Papers
+from kgbuild.query.lookup import find_paper
+from kgbuild.records import Papers
 
 _LABELS = {"device": "Hardware", "software": "Software", "platform": "Platform"}
 _DEVICE_NOUNS = ("", "gpu", "gpus", "cpu", "cpus", "card", "cards")
@@ -69,27 +68,9 @@ class Names:
         query = "MATCH (p:Paper {id: $id}) RETURN p.id AS id, p.id AS name"
         if found := self._select(query, id=text):
             return found[0]
-        with self._papers.snapshot() as snapshot:
-            ids = [record.id for record in snapshot.records if text.casefold() in _paper_names(record)]
-        if not ids:
-            raise UsageError(f"the graph has no paper {text!r}; give its id, DOI, title or file name")
-        if len(ids) > 1:
-            raise UsageError(f"{text!r} names {len(ids)} papers; give an id, such as {ids[0]} or {ids[1]}")
-        return Named(ids[0], ids[0])
+        paper_id = find_paper(self._papers, text).id
+        return Named(paper_id, paper_id)
 
     def _select(self, query: str, **parameters: str) -> list[Named]:
         rows = run_cypher(self._papers, query, parameters, neo4j=self._neo4j, own_nodes_only=True)
         return [Named(**row) for row in rows]
-
-
-def _paper_names(record: PaperRecord) -> Iterable[str]:
-    ids = (record.id, *record.aliases)
-    names = (
-        *ids,
-        *(paper_id.partition(":")[2] for paper_id in ids),
-        *record.sources,
-        *(PurePath(source).name for source in record.sources),
-        record.doi,
-        record.title,
-    )
-    return (name.casefold() for name in names if name)

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from kgbuild.errors import UsageError
 from kgbuild.query.census import CATEGORIES
 from kgbuild.query.paper_index import paper_index
-from kgbuild.query.sparql import Query, Result, SparqlError, _columns_and_rows
+from kgbuild.query.sparql import Query, Result, SparqlError, columns_and_rows
 from kgbuild.query.template_files import read_template, template_paths
 from kgbuild.query.templates import list_templates, run_template
 from kgbuild.records import Papers, Table
@@ -98,5 +98,5 @@ def _rows(request: Request, template: str, table: Table, **form: Any) -> Respons
 
 
 def _table(result: Result, notes: tuple[str, ...]) -> Table:
-    columns, rows = _columns_and_rows(result)
+    columns, rows = columns_and_rows(result)
     return Table(columns, tuple(dict(zip(columns, row, strict=True)) for row in rows), notes)
