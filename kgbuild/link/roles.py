@@ -94,7 +94,7 @@ _INSPIRED = re.compile(r"\binspired by (?:[\w-]+ ){0,4}[\w-]*\Z", re.IGNORECASE)
 _HYPOTHETICAL = _cue(
     "would(?! like| also like), might, (?<!we )could(?! only| not| take| be up), (?-i:may), should, "
     "in (?:the )?future, future (?:work|research|versions?|stud(?:y|ies)), "
-    "(?:plan|intend|hope|expect)s? to, hypothetical(?:ly)?, suppose, if (?:one|you|we had|we were), "
+    "(?:plan(?:ning)?|intend|hope|expect)s? to, hypothetical(?:ly)?, suppose, if (?:one|you|we had|we were), "
     "had we, we (?:expect|anticipate), will (?:repeat|explore|investigate|extend|scale|try|move|port), "
     "recommend(?:s|ed)?, (?:one|users?|researchers|practitioners) can, "
     "(?:can|will) (?:also|easily|readily|even|fit), equivalent (?:to|of), compatible with, comparable to, "

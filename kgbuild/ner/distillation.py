@@ -12,8 +12,6 @@ import torch
 
 from kgbuild.ner.config import Recipe, Training
 from kgbuild.ner.curriculum import Curriculum
-from kgbuild.ner.extractor import load_tagger
-from kgbuild.ner.folder import save_tagger
 from kgbuild.ner.lessons import Lesson, Target
 from kgbuild.ner.material import Material, Progress, sentences_of
 from kgbuild.ner.screen import Screen
@@ -42,10 +40,8 @@ def distil(
                 teacher, Curriculum(material.dataset, material.known_names), torch.device(device)
             )
             trained = trainer.run(work / f"{name}.pt", partial(progress, f"Training teacher {number}"))
-            save_tagger(work / name, trained)
-            tagger = load_tagger(work / name, device, torch.get_num_threads())
             on_paper = partial(progress, f"Labelling with teacher {number}")
-            _label(tagger, {paper: choose()[paper] for paper in missing}, labels, on_paper)
+            _label(trained.tagger, {paper: choose()[paper] for paper in missing}, labels, on_paper)
         all_labels.append(labels)
     return [
         list(_lessons(sentences_of(paper), [labels.by_paper[name] for labels in all_labels]))

@@ -25,7 +25,6 @@ _DECIDING_FILES = (
 
 def save_tagger(folder: Path, trained: Trained) -> None:
     """All that `load_tagger` needs, for the CPU and for a GPU."""
-    folder.mkdir(exist_ok=True)
     network = trained.network.cpu()
     network.encoder.save(folder)
     export_onnx(network, folder)
@@ -33,11 +32,8 @@ def save_tagger(folder: Path, trained: Trained) -> None:
     trained.tokenizer.save(str(folder / config.TOKENIZER_FILE), pretty=False)
     for name in (config.ENCODER_WEIGHTS_FILE, config.HEADS_FILE):  # safetensors lets only the owner read them
         shutil.copymode(folder / config.TOKENIZER_FILE, folder / name)
-    hidden_width = network.heads.shape_embedding.embedding_dim
-    stamp(
-        folder,
-        ExtractorConfig("", trained.types, hidden_width, trained.best.threshold, network.heads.options),
-    )
+    tagger, hidden_width = trained.tagger, network.heads.shape_embedding.embedding_dim
+    stamp(folder, ExtractorConfig("", tagger.types, hidden_width, tagger.threshold, tagger.options))
 
 
 def stamp(folder: Path, settings: ExtractorConfig) -> None:

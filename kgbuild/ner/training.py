@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
@@ -39,7 +39,7 @@ class EpochScore:
 class Trained:
     network: Network
     tokenizer: Tokenizer
-    types: tuple[str, ...]
+    tagger: Tagger
     best: EpochScore
 
 
@@ -82,7 +82,8 @@ class Trainer:
                 self._best_weights = copy.deepcopy(self._averaged.state_dict())
             self._save(checkpoint)
         self._averaged.load_state_dict(self._best_weights)
-        return Trained(self._averaged, self._tokenizer, self._curriculum.types, self._best)
+        tagger = replace(self._tagger(self._averaged), threshold=self._best.threshold)
+        return Trained(self._averaged, self._tokenizer, tagger, self._best)
 
     @property
     def _best(self) -> EpochScore:

@@ -31,6 +31,7 @@ MENTIONED = [
     "We use JAX rather than *TensorFlow*.",
     "Our method could be ported to *MXNet*.",
     "We plan to release a *Keras* version.",
+    "We are planning to release a *Keras* version.",
     "Ames et al. (2019) implemented their parser in *DyNet*.",
     "Previous studies relied on *Theano*, but we do not.",
     "They used *AWS* for crawling.",
