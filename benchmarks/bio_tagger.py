@@ -18,11 +18,11 @@ from torch import Tensor
 
 from kgbuild.errors import KgbuildError
 from kgbuild.ner.config import Recipe, read_recipe
-from kgbuild.ner.conll import tagged_ranges
-from kgbuild.ner.data_files import read_examples
 from kgbuild.ner.devices import resolve_device
-from kgbuild.ner.doccano import as_row
-from kgbuild.ner.examples import Example, Label
+from kgbuild.ner.labelled.conll import tagged_ranges
+from kgbuild.ner.labelled.data_files import read_examples
+from kgbuild.ner.labelled.doccano import as_row
+from kgbuild.ner.labelled.examples import Example, Label
 from kgbuild.ner.tokens import split_words
 
 _BATCH_SENTENCES = 8  # as in the SH-NER paper

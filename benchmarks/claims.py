@@ -21,9 +21,9 @@ import msgspec
 import kgbuild
 from benchmarks.claims_table import Result, markdown
 from kgbuild.ner.config import read_recipe
-from kgbuild.ner.data_files import read_examples
-from kgbuild.ner.doccano import as_row
-from kgbuild.ner.examples import Example
+from kgbuild.ner.labelled.data_files import read_examples
+from kgbuild.ner.labelled.doccano import as_row
+from kgbuild.ner.labelled.examples import Example
 from kgbuild.saving import text_output
 
 

@@ -246,7 +246,7 @@ def audit(records: Iterable[PaperRecord], *, by: Literal["year", "venue"] | None
 
 def predict(path: StrPath, *, device: str = "auto", extractor: StrPath | None = None) -> list[dict[str, Any]]:
     """The rows of a doccano JSON Lines file, with `label` replaced by the extractor's own spans."""
-    from kgbuild.ner.doccano import read_rows
+    from kgbuild.ner.labelled.doccano import read_rows
 
     rows = [row for _, row in read_rows(Path(path))]
 
@@ -265,7 +265,7 @@ def evaluate(
     extractor: StrPath | None = None,
 ) -> Table:
     """Score the extractor, or a file of `predicted` rows, against a labelled file."""
-    from kgbuild.ner.evaluation import evaluate_file
+    from kgbuild.ner.evaluation.table import evaluate_file
 
     return evaluate_file(
         Path(data), Path(predicted) if predicted else None, _extractor_folder(extractor), device

@@ -9,9 +9,9 @@ from kgbuild.errors import UsageError
 from kgbuild.link.catalogue import load_catalogue
 from kgbuild.link.distant_labels import distant_labels
 from kgbuild.ner.config import Recipe, read_recipe
-from kgbuild.ner.datasets import split_examples
 from kgbuild.ner.devices import resolve_device
-from kgbuild.ner.material import Material, Progress
+from kgbuild.ner.training.datasets import split_examples
+from kgbuild.ner.training.material import Material, Progress
 from kgbuild.read import find_files
 from kgbuild.records import GRAPH_TYPES, SOFTWARE, Document
 
@@ -38,7 +38,9 @@ def train_extractor(
     if GRAPH_TYPES.intersection(dataset.types):
         material = _with_catalogues(material)
 
-    from kgbuild.ner.building import build_extractor  # slow to import, so wrong input is refused first
+    from kgbuild.ner.training.building import (
+        build_extractor,  # slow to import, so wrong input is refused first
+    )
 
     build_extractor(material, recipe, folder, labels, device, progress)
 
@@ -57,7 +59,7 @@ def _read_papers(paths: Sequence[Path], most: int, progress: Progress) -> dict[s
 
 
 def _with_catalogues(material: Material) -> Material:
-    from kgbuild.ner.program_training import shipped_labels
+    from kgbuild.ner.training.judge_fitting import shipped_labels
 
     catalogue = load_catalogue()
     devices = [name for device in catalogue.hardware for name in (device.name, *device.aliases)]

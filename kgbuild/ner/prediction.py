@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kgbuild.ner.doccano import paper_id
+from kgbuild.ner.labelled.doccano import paper_id
 from kgbuild.ner.tagger import Tagger
 
 

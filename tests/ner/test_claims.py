@@ -8,7 +8,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 from benchmarks import claims
 from benchmarks.bio_tagger import word_tags
 from benchmarks.claims_table import Result, markdown
-from kgbuild.ner.examples import Example, Label
+from kgbuild.ner.labelled.examples import Example, Label
 
 AILMENTS = {"pear pox": "SpecificDisease", "rot": "DiseaseClass", "plum rust": "Modifier"}
 TREES = ["oaks", "elms", "firs", "yews"]

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgbuild import UsageError
-from kgbuild.ner.data_files import read_examples
-from kgbuild.ner.examples import Example, Label
+from kgbuild.ner.labelled.data_files import read_examples
+from kgbuild.ner.labelled.examples import Example, Label
 
 WANTED = [
     Example("We ran Deep Pear on Plum .", (Label(7, 16, "Tool"), Label(20, 24, "Chip")), "1"),

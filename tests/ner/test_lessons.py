@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgbuild.ner.config import Training
-from kgbuild.ner.curriculum import Curriculum
-from kgbuild.ner.datasets import Dataset
-from kgbuild.ner.examples import Example, Label
-from kgbuild.ner.lessons import Lesson, Target
-from kgbuild.ner.variation import Variation
+from kgbuild.ner.labelled.examples import Example, Label
+from kgbuild.ner.training.curriculum import Curriculum
+from kgbuild.ner.training.datasets import Dataset
+from kgbuild.ner.training.lessons import Lesson, Target
+from kgbuild.ner.training.variation import Variation
 
 FRUITS = ["pear", "plum", "blood orange", "fig"]
 

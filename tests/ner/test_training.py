@@ -8,7 +8,7 @@ import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
 import kgbuild
-from kgbuild.ner.data_files import read_examples
+from kgbuild.ner.labelled.data_files import read_examples
 
 FRUITS, PEOPLE = ["pear", "plum", "blood orange", "fig"], ["we", "they", "cooks", "birds", "children"]
 WORDS = [*PEOPLE, "pear", "plum", "blood", "orange", "fig", "eat", "a", "today", "sleep", "."]

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from kgbuild.ner.batches import Batch, WordLine, of_like_length
-from kgbuild.ner.lessons import Lesson
 from kgbuild.ner.network import Network
 from kgbuild.ner.tagger import Tagger
 from kgbuild.ner.tokens import word_range
+from kgbuild.ner.training.lessons import Lesson
 
 _MAX_CANDIDATES_PER_SENTENCE = 8  # an untrained filter passes nearly everything
 

@@ -11,14 +11,14 @@ import msgspec
 import torch
 
 from kgbuild.ner.config import Recipe, Training
-from kgbuild.ner.curriculum import Curriculum
-from kgbuild.ner.lessons import Lesson, Target
-from kgbuild.ner.material import Material, Progress, sentences_of
 from kgbuild.ner.screen import Screen
-from kgbuild.ner.screen_training import fit_screen, passing_share
 from kgbuild.ner.tagger import Tagger
-from kgbuild.ner.teacher_labels import PaperLabels, TeacherLabels, digest
-from kgbuild.ner.training import Trainer
+from kgbuild.ner.training.curriculum import Curriculum
+from kgbuild.ner.training.lessons import Lesson, Target
+from kgbuild.ner.training.material import Material, Progress, sentences_of
+from kgbuild.ner.training.screen_fitting import fit_screen, passing_share
+from kgbuild.ner.training.teacher_labels import PaperLabels, TeacherLabels, digest
+from kgbuild.ner.training.trainer import Trainer
 
 _PAPERS_PER_SHARD = 100
 _LONGEST_SENTENCE = 500  # characters; longer ones are tables, which cost much and teach little

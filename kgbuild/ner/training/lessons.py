@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kgbuild.ner.examples import Example
+from kgbuild.ner.labelled.examples import Example
 
 
 class Target(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from kgbuild.ner.datasets import Dataset
+from kgbuild.ner.training.datasets import Dataset
 from kgbuild.records import Document
 
 Progress = Callable[[str, int, int], None]  # the stage, its steps done, and its steps in all

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from kgbuild.ner.config import RECIPE_FILE, ExtractorConfig, Recipe
-from kgbuild.ner.datasets import Dataset
-from kgbuild.ner.program_training import JudgeMeasurements
+from kgbuild.ner.training.datasets import Dataset
+from kgbuild.ner.training.judge_fitting import JudgeMeasurements
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from kgbuild.ner.examples import Example, Label
-from kgbuild.ner.lines import Line, read_lines
+from kgbuild.ner.labelled.examples import Example, Label
+from kgbuild.ner.labelled.lines import Line, read_lines
 
 PASSAGE = re.compile(r"^([^|\s]+)\|([ta])\|(.*)", re.MULTILINE)
 _MENTION = re.compile(r"([^\t]+)\t(\d{1,9})\t(\d{1,9})\t([^\t]*)\t *(\S[^\t]*)")

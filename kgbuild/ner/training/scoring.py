@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from kgbuild.ner.examples import Example, Label
+from kgbuild.ner.labelled.examples import Example, Label
 from kgbuild.ner.tokens import split_words, word_range
 from kgbuild.records import Mention
 

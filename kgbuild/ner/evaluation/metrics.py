@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kgbuild.ner.matching import ERRORS, TokenSpan, outcomes
+from kgbuild.ner.evaluation.matching import ERRORS, TokenSpan, outcomes
 
 N_RESAMPLES = 2000
 FEWEST_DOCUMENTS = 10  # resampling fewer gives an interval that is far too narrow

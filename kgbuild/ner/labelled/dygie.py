@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from kgbuild.ner.examples import Example, WordRange, from_words
-from kgbuild.ner.lines import Line, read_json_lines
+from kgbuild.ner.labelled.examples import Example, WordRange, from_words
+from kgbuild.ner.labelled.lines import Line, read_json_lines
 
 # The Penn Treebank's escapes, which no encoder has seen as brackets.
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}

@@ -12,20 +12,20 @@ import transformers
 
 from kgbuild.errors import UsageError
 from kgbuild.ner import config
-from kgbuild.ner.card import Measurements, model_card
 from kgbuild.ner.config import Recipe
-from kgbuild.ner.curriculum import Curriculum
-from kgbuild.ner.distillation import distil
 from kgbuild.ner.extractor import Extractor, load_tagger
-from kgbuild.ner.folder import save_tagger, stamp
-from kgbuild.ner.lessons import Lesson
-from kgbuild.ner.material import Material, Progress
-from kgbuild.ner.program_training import Paper, fit_judge
 from kgbuild.ner.programs import PROGRAMS_FILE
-from kgbuild.ner.scoring import exact_f1, n_unreachable
 from kgbuild.ner.screen import Screen, ScreenWeights
-from kgbuild.ner.screen_training import fit_screen, passing_share
-from kgbuild.ner.training import Trainer, tag_held_out
+from kgbuild.ner.training.card import Measurements, model_card
+from kgbuild.ner.training.curriculum import Curriculum
+from kgbuild.ner.training.distillation import distil
+from kgbuild.ner.training.folder import save_tagger, stamp
+from kgbuild.ner.training.judge_fitting import Paper, fit_judge
+from kgbuild.ner.training.lessons import Lesson
+from kgbuild.ner.training.material import Material, Progress
+from kgbuild.ner.training.scoring import exact_f1, n_unreachable
+from kgbuild.ner.training.screen_fitting import fit_screen, passing_share
+from kgbuild.ner.training.trainer import Trainer, tag_held_out
 
 
 def build_extractor(

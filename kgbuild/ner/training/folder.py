@@ -10,9 +10,9 @@ from safetensors.torch import save_file
 
 from kgbuild.ner import config
 from kgbuild.ner.config import ExtractorConfig
-from kgbuild.ner.onnx_export import export_onnx
 from kgbuild.ner.programs import PROGRAMS_FILE
-from kgbuild.ner.training import Trained
+from kgbuild.ner.training.onnx_export import export_onnx
+from kgbuild.ner.training.trainer import Trained
 
 _DECIDING_FILES = (
     config.ENCODER_ONNX_FILE,

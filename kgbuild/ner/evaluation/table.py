@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from kgbuild.errors import UsageError
-from kgbuild.ner.alignment import TokenRow
-from kgbuild.ner.data_files import read_examples
 from kgbuild.ner.devices import resolve_device
-from kgbuild.ner.examples import Example, Label, group_by_paper
-from kgbuild.ner.metrics import FEWEST_DOCUMENTS, N_RESAMPLES, DocumentSpans, score_rows
+from kgbuild.ner.evaluation.alignment import TokenRow
+from kgbuild.ner.evaluation.metrics import FEWEST_DOCUMENTS, N_RESAMPLES, DocumentSpans, score_rows
+from kgbuild.ner.labelled.data_files import read_examples
+from kgbuild.ner.labelled.examples import Example, Label, group_by_paper
 from kgbuild.records import Table
 
 

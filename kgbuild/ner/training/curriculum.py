@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from random import Random
 
 from kgbuild.ner.config import Training
-from kgbuild.ner.datasets import Dataset
-from kgbuild.ner.examples import Example
-from kgbuild.ner.lessons import Lesson
-from kgbuild.ner.variation import Variation
+from kgbuild.ner.labelled.examples import Example
+from kgbuild.ner.training.datasets import Dataset
+from kgbuild.ner.training.lessons import Lesson
+from kgbuild.ner.training.variation import Variation
 
 
 @dataclass(frozen=True, slots=True)

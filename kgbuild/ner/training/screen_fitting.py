@@ -9,8 +9,8 @@ import torch
 from msgspec.structs import replace
 from torch import nn
 
-from kgbuild.ner.lessons import Lesson
 from kgbuild.ner.screen import SCREEN_WORD, Screen, ScreenWeights, excess_length, word_features
+from kgbuild.ner.training.lessons import Lesson
 
 _WEIGHT_PENALTY = 1.0
 _SMALLEST_WEIGHT = 0.03

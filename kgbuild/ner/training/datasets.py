@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kgbuild.errors import UsageError
 from kgbuild.ner.config import Recipe
-from kgbuild.ner.data_files import read_examples
-from kgbuild.ner.examples import Example
+from kgbuild.ner.labelled.data_files import read_examples
+from kgbuild.ner.labelled.examples import Example
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from random import Random
 from string import ascii_uppercase
 
 from kgbuild.ner.config import Training
-from kgbuild.ner.lessons import Lesson
+from kgbuild.ner.training.lessons import Lesson
 
 _MODEL_NUMBER = re.compile(r"(?<![A-Za-z])[A-Z]\d{2,4}(?!\d)")
 _LONG_WORD = re.compile(r"[A-Za-z]{7,}")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from kgbuild.ner.examples import Example, WordRange, from_words
-from kgbuild.ner.lines import Line, read_lines
+from kgbuild.ner.labelled.examples import Example, WordRange, from_words
+from kgbuild.ner.labelled.lines import Line, read_lines
 
 _TAG = re.compile(r"[OBI]|[BIESLU]-\S.*", re.IGNORECASE)
 _COMMENT = re.compile(r"#\s*\w[\w. ]* = ")

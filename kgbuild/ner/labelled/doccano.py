@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from kgbuild.ner.examples import Example, Label
-from kgbuild.ner.lines import Line, read_json_lines
+from kgbuild.ner.labelled.examples import Example, Label
+from kgbuild.ner.labelled.lines import Line, read_json_lines
 
 
 def read_rows(path: Path) -> list[tuple[int, dict[str, Any]]]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Self
 
-from kgbuild.ner.examples import Example
-from kgbuild.ner.matching import TokenSpan
+from kgbuild.ner.evaluation.matching import TokenSpan
+from kgbuild.ner.labelled.examples import Example
 
 # Not the model's own words: a score must not move when those do.
 _TOKEN = re.compile(r"\w+|[^\w\s]")

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from kgbuild.errors import UsageError
-from kgbuild.ner.lessons import Target
+from kgbuild.ner.training.lessons import Target
 
 PaperLabels = dict[str, list[Target]]  # by the sentence's digest
 _SUFFIX = ".json.xz"

@@ -14,15 +14,15 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedModel, get_linear_s
 
 from kgbuild.errors import UsageError
 from kgbuild.ner.config import Training
-from kgbuild.ner.curriculum import Curriculum
-from kgbuild.ner.examples import Example
-from kgbuild.ner.loss import span_loss
+from kgbuild.ner.labelled.examples import Example
 from kgbuild.ner.model import ScdNER
 from kgbuild.ner.network import Network
-from kgbuild.ner.scoring import best_threshold
 from kgbuild.ner.tagger import Tagger
 from kgbuild.ner.tokens import PassageMaker
 from kgbuild.ner.torch_encoder import TorchEncoder
+from kgbuild.ner.training.curriculum import Curriculum
+from kgbuild.ner.training.loss import span_loss
+from kgbuild.ner.training.scoring import best_threshold
 from kgbuild.records import Mention
 
 _WARMUP_SHARE = 0.06

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from kgbuild.errors import UsageError
-from kgbuild.ner import conll, doccano, dygie, pubtator
-from kgbuild.ner.examples import Example
-from kgbuild.ner.lines import read_json_lines, read_text
+from kgbuild.ner.labelled import conll, doccano, dygie, pubtator
+from kgbuild.ner.labelled.examples import Example
+from kgbuild.ner.labelled.lines import read_json_lines, read_text
 
 _JSON_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"')  # a bracket alone may be a CoNLL word
 

@@ -1,0 +1,1 @@
+"""Span scores, kinds of error and consistency, for `kgbuild evaluate`."""

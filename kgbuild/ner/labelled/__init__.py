@@ -1,0 +1,1 @@
+"""Labelled sentences, and the files that they come in."""

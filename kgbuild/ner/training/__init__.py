@@ -1,0 +1,1 @@
+"""From labelled rows and unlabelled papers to an extractor folder. `building` has the whole recipe."""
