@@ -51,9 +51,8 @@ class Analyser:
 
     def __call__(self, task: Task) -> Analysis | Unread:
         document = read_task(task)
-        return document if isinstance(document, Unread) else self.analyse(document)
-
-    def analyse(self, document: Document) -> Analysis:
+        if isinstance(document, Unread):
+            return document
         mentions = self._extractor.find_mentions(document, screened=self.screened)
         return Analysis(document, mentions, self.link((document, mentions)))
 

@@ -1,7 +1,6 @@
 """Scores an extractor, or a file of predictions, against a labelled file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from kgbuild.errors import UsageError
@@ -9,7 +8,7 @@ from kgbuild.ner.devices import resolve_device
 from kgbuild.ner.evaluation.alignment import TokenRow
 from kgbuild.ner.evaluation.metrics import FEWEST_DOCUMENTS, N_RESAMPLES, DocumentSpans, score_rows
 from kgbuild.ner.labelled.data_files import read_examples
-from kgbuild.ner.labelled.examples import Example, Label, group_by_paper
+from kgbuild.ner.labelled.examples import Example, group_by_paper
 from kgbuild.records import Table
 
 
@@ -30,16 +29,11 @@ def evaluate_file(data: Path, predicted: Path | None, extractor_folder: Path, de
 
 
 def _tag(examples: Sequence[Example], extractor_folder: Path, device: str) -> list[Example]:
-    from kgbuild.ner.extractor import Extractor  # a file of predictions is scored without torch
+    # A file of predictions is scored without these.
+    from kgbuild.ner.extractor import Extractor
+    from kgbuild.ner.prediction import tag_examples
 
-    tagger = Extractor.load(extractor_folder, resolve_device(device)).tagger
-    tagged = list(examples)
-    for positions in group_by_paper(examples):
-        by_sentence = tagger.tag([examples[position].text for position in positions])
-        for position, mentions in zip(positions, by_sentence, strict=True):
-            labels = tuple(Label(*mention.span, mention.type) for mention in mentions if mention.accepted)
-            tagged[position] = replace(examples[position], labels=labels)
-    return tagged
+    return tag_examples(Extractor.load(extractor_folder, resolve_device(device)).tagger, examples)
 
 
 def _documents(examples: Sequence[Example], wanted: TokenRow, found: TokenRow) -> list[DocumentSpans]:
