@@ -1,7 +1,7 @@
 """Runs ScdNER's two stages over sentences, in either runtime. It imports no torch."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -63,7 +63,7 @@ class Tagger:
         by_sentence: dict[int, list[Mention]] = {}
         for sentence, mention in self.candidates(reading, document_of):
             by_sentence.setdefault(sentence, []).append(mention)
-        return {sentence: _without_overlaps(found) for sentence, found in by_sentence.items()}
+        return {sentence: pool_overlaps(found, self.threshold) for sentence, found in by_sentence.items()}
 
     def candidates(self, reading: Reading, document_of: Sequence[int]) -> Iterator[tuple[int, Mention]]:
         """Stage 2: every span that may be an entity, with its sentence."""
@@ -114,10 +114,23 @@ class Tagger:
         self._read_into(reading, [*group, *(passage for later in groups for passage in later)])
 
 
-def _without_overlaps(candidates: list[Mention]) -> list[Mention]:
-    kept, taken = [], set[int]()
+def pool_overlaps(candidates: Iterable[Mention], threshold: float) -> list[Mention]:
+    """Of overlapping spans the likeliest stays, and gains the probability of those of its type.
+
+    The model is often sure of an entity and unsure where it ends: "A100" or "A100 GPU".
+    Each span alone would then fall below the threshold.
+    """
+    kept: list[Mention] = []
     for mention in sorted(candidates, key=lambda mention: (-mention.score, mention.span)):
-        if taken.isdisjoint(range(*mention.span)):
+        start, end = mention.span
+        rivals = [n for n, other in enumerate(kept) if other.char_start < end and start < other.char_end]
+        if not rivals:
             kept.append(mention)
-            taken.update(range(*mention.span))
+        elif alike := [n for n in rivals if kept[n].type == mention.type]:
+            winner = kept[alike[0]]
+            score = round(
+                winner.score + min(mention.score, max(0, 1 - sum(winner.probabilities.values()))), 3
+            )
+            probabilities = winner.probabilities | {winner.type: score}
+            kept[alike[0]] = replace(winner, probabilities=probabilities, accepted=score >= threshold)
     return sorted(kept, key=lambda mention: mention.span)
