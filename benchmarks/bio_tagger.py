@@ -24,6 +24,7 @@ from kgbuild.ner.labelled.data_files import read_examples
 from kgbuild.ner.labelled.doccano import as_row
 from kgbuild.ner.labelled.examples import Example, Label
 from kgbuild.ner.tokens import split_words
+from kgbuild.ner.training.trainer import has_fast_bfloat16
 
 _BATCH_SENTENCES = 8  # as in the SH-NER paper
 _WARMUP_SHARE = 0.06
@@ -43,6 +44,7 @@ class BioTagger:
         self._model = transformers.AutoModelForTokenClassification.from_pretrained(
             recipe.encoder, num_labels=len(self._tags), dtype=torch.float32
         ).to(device)
+        self._model.get_input_embeddings().requires_grad_(False)  # as in ScdNER's training
 
     def fit(self, examples: Sequence[Example], progress: Callable[[int, int], None]) -> None:
         examples = [example for example in examples if example.text.strip()]
@@ -91,7 +93,9 @@ class BioTagger:
             for position, word in enumerate(pieces.word_ids(row)):
                 if word is not None:
                     first_pieces.setdefault((row, word), position)
-        logits = self._model(**pieces.to(self._model.device)).logits
+        device = self._model.device
+        with torch.autocast(device.type, torch.bfloat16, self._model.training and has_fast_bfloat16(device)):
+            logits = self._model(**pieces.to(device)).logits.float()
         return logits[[row for row, _ in first_pieces], list(first_pieces.values())], list(first_pieces)
 
 

@@ -64,9 +64,11 @@ def _with_catalogues(material: Material) -> Material:
     catalogue = load_catalogue()
     devices = [name for device in catalogue.hardware for name in (device.name, *device.aliases)]
     entries = [*catalogue.software, *catalogue.platforms]
+    tools = [name for entry in entries for name in entry.spellings if name not in entry.needs_context]
     return replace(
         material,
-        spellings=devices + [name for e in entries for name in e.spellings if name not in e.needs_context],
+        spellings=devices + tools,
+        listed_names=sorted(set(tools)),
         known_names={SOFTWARE: sorted(e.name for e in catalogue.software if e.name not in e.needs_context)},
         labelled_programs=shipped_labels(),
         catalogued_programs=distant_labels(catalogue),

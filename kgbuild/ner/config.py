@@ -22,6 +22,7 @@ ENCODER_WEIGHTS_FILE = "encoder.safetensors"
 ENCODER_ONNX_FILE = "encoder.onnx"
 FILTER_ONNX_FILE = "filter.onnx"
 TYPES_ONNX_FILE = "types.onnx"
+NAMES_FILE = "names.json"
 SCREEN_FILE = "screen.json"
 CARD_FILE = "README.md"
 
@@ -34,6 +35,7 @@ class ModelOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_span_words: Annotated[int, Meta(ge=1, le=32)] = 10
     boundary_features: bool = True  # a span's first and last word, beside its pooled words
     shape_features: bool = True  # letter case, which an uncased encoder never sees
+    catalogue_features: bool = False  # where a word stands in a catalogued name
     memory: bool = True
     filter: bool = True  # without stage 1, every span is typed and weighs alike in memory
     filter_threshold: Share = 0.02  # θ of stage 1: low, so that stage 2 and linking see weak spans

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
+import msgspec
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
@@ -85,7 +86,10 @@ def load_tagger(folder: Path, device: str, n_threads: int = 1) -> Tagger:
 
         runtime = Network.load(folder, settings, device)
     tokenizer = Tokenizer.from_buffer((folder / config.TOKENIZER_FILE).read_bytes())
-    passage_maker = PassageMaker(tokenizer, settings.model.max_span_words)
+    names: list[str] = []
+    if settings.model.catalogue_features:
+        names = msgspec.json.decode((folder / config.NAMES_FILE).read_bytes(), type=list[str])
+    passage_maker = PassageMaker(tokenizer, settings.model.max_span_words, names)
     return Tagger(passage_maker, runtime, settings.model, settings.types, settings.threshold)
 
 

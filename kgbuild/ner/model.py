@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from kgbuild.ner.config import ModelOptions
-from kgbuild.ner.tokens import N_SHAPES
+from kgbuild.ner.tokens import N_NAME_PLACES, N_SHAPES
 
 _WIDTH_EMBEDDING_WIDTH = 32
 _TYPE_HEAD_WIDTH = 192
@@ -28,6 +28,9 @@ class ScdNER(nn.Module):
             nn.GELU(),
             nn.Linear(_TYPE_HEAD_WIDTH, n_types + 1),
         )
+        if options.catalogue_features:
+            self.name_embedding = nn.Embedding(N_NAME_PLACES, hidden_width)
+            nn.init.zeros_(self.name_embedding.weight)
         nn.init.zeros_(self.shape_embedding.weight)
         nn.init.constant_(self.entity_filter.bias, -6.0)  # about one span in 400 is an entity
 
@@ -38,7 +41,11 @@ class ScdNER(nn.Module):
         shapes [n_words].
         """
         words = pieces.flatten(0, 1)[word_ends].amax(dim=1)
-        return words + self.shape_embedding(shapes) if self.options.shape_features else words
+        if self.options.shape_features:
+            words = words + self.shape_embedding(shapes % N_SHAPES)
+        if self.options.catalogue_features:
+            words = words + self.name_embedding(shapes // N_SHAPES)
+        return words
 
     def entity_logits(self, words: Tensor) -> Tensor:
         """Equation 1's logit for every span: [n_words, hidden_width] → [n_words, max_span_words].

@@ -18,6 +18,7 @@ class Network(nn.Module):
     def __init__(self, encoder: TorchEncoder, heads: ScdNER, batch_pieces: int) -> None:
         super().__init__()
         self.encoder, self.heads, self.batch_pieces = encoder, heads, batch_pieces
+        self.mixed_precision = False
 
     @classmethod
     def load(cls, folder: Path, settings: ExtractorConfig, device: str) -> "Network":
@@ -29,10 +30,10 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.heads.gate.weight.device
 
-    def forward(self, batch: Batch, *, mixed_precision: bool = False) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Stage 1 → words [n_words, hidden_width] and entity logits [n_words, max_span_words]."""
         piece_ids, mask, word_ends, shapes = (torch.as_tensor(array, device=self.device) for array in batch)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=mixed_precision):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision):
             pieces = self.encoder(piece_ids, mask)
         words = self.heads.encode_words(pieces.float(), word_ends, shapes)
         return words, self.heads.entity_logits(words)

@@ -1,7 +1,7 @@
 """Sentences as the model sees them: words, their pieces, and windows that fit the encoder."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,6 +15,7 @@ _MAX_WORD_PIECES = 6
 _MAX_PASSAGE_PIECES = 250  # more than the widest span (32 words) can take, so windows always advance
 _N_CASES = 7
 N_SHAPES = 2 * _N_CASES  # a word stands free, or is glued on like the 100 of A100
+N_NAME_PLACES = 5  # outside a listed name; or its middle, first, last or only word
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Passage:
     sentence: int
     words: list[str]
     word_spans: list[Span]  # within the sentence
-    shapes: list[int]
+    shapes: list[int]  # each word's shape, plus N_SHAPES times its place in a listed name
     piece_ids: list[int]  # with the encoder's opening and closing pieces
     word_pieces: list[tuple[int, int]]  # each word's first and last position in `piece_ids`
 
@@ -49,11 +50,36 @@ def word_shape(word: str) -> int:
     return 5 if word.istitle() else 6
 
 
+class NameList:
+    """Finds names among words, whatever their letter case and spacing."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = {tuple(map(str.casefold, _WORD.findall(name))) for name in names}
+        self._first_words = {name[0] for name in self._names if name}
+        self._most_words = max(map(len, self._names), default=0)
+
+    def places(self, words: Sequence[str]) -> list[int]:
+        """Each word's place, of N_NAME_PLACES. The leftmost name wins, and then the longest.
+
+        >>> NameList(["PyTorch", "PyTorch Lightning"]).places(["pytorch", "or", "Pytorch", "Lightning"])
+        [4, 0, 2, 3]
+        """
+        folded = tuple(word.casefold() for word in words)
+        places = [0] * len(words)
+        for first, word in enumerate(folded):
+            if word in self._first_words and not places[first]:
+                ends = range(min(len(words), first + self._most_words), first, -1)
+                end = next((end for end in ends if folded[first:end] in self._names), first)
+                places[first:end] = (1 + (n == first) + 2 * (n == end - 1) for n in range(first, end))
+        return places
+
+
 class PassageMaker:
-    def __init__(self, tokenizer: Tokenizer, max_span_words: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, max_span_words: int, listed_names: Iterable[str] = ()) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self._tokenizer = tokenizer
+        self._names = NameList(listed_names)
         self._overlap = max_span_words - 1
         probe = tokenizer.encode("a")
         content = [position for position, special in enumerate(probe.special_tokens_mask) if not special]
@@ -77,6 +103,9 @@ class PassageMaker:
                 word_pieces.append((len(piece_ids), len(piece_ids) + len(pieces) - 1))
                 piece_ids += pieces
             last = first + len(words)
+            shapes = [
+                s + N_SHAPES * place for s, place in zip(shapes, self._names.places(words), strict=True)
+            ]
             yield Passage(sentence, words, spans[first:last], shapes, piece_ids + self._closing, word_pieces)
             first = last if last == len(spans) else last - self._overlap
 

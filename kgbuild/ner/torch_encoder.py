@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
 from kgbuild.ner.config import ENCODER_CONFIG_FILE, ENCODER_WEIGHTS_FILE
+from kgbuild.ner.packing import FIRST_POSITIONS, encode_packed
 
 _SCALE_SUFFIX = ".scale"
 
@@ -17,8 +18,15 @@ class TorchEncoder(nn.Module):
         super().__init__()
         self.transformer = transformer
 
+    @property
+    def packs(self) -> bool:
+        """Whether padding in a batch costs nothing."""
+        return self.training and self.transformer.config.model_type in FIRST_POSITIONS
+
     def forward(self, piece_ids: Tensor, mask: Tensor) -> Tensor:
         """Two of [n_passages, n_pieces] → [n_passages, n_pieces, hidden_width]"""
+        if self.packs:
+            return encode_packed(self.transformer, piece_ids, mask)
         hidden: Tensor = self.transformer(input_ids=piece_ids, attention_mask=mask).last_hidden_state
         return hidden
 

@@ -8,6 +8,7 @@ from kgbuild.ner.labelled.examples import Example, Label
 from kgbuild.ner.training.curriculum import Curriculum
 from kgbuild.ner.training.datasets import Dataset
 from kgbuild.ner.training.lessons import Lesson, Target
+from kgbuild.ner.training.material import Material
 from kgbuild.ner.training.variation import Variation
 
 FRUITS = ["pear", "plum", "blood orange", "fig"]
@@ -51,7 +52,7 @@ def test_a_doubtful_span_follows_the_name_within_it_or_goes():
 def test_epochs_take_taught_documents_in_turn_and_a_share_of_the_negatives():
     documents = [[Example("a fig", (Label(2, 5, "Fruit"),)), Example("nothing")] for _ in range(100)]
     taught = [[Lesson(f"taught {n}")] for n in range(6)]
-    curriculum = Curriculum(Dataset("rows", documents, []), taught=taught, taught_per_epoch=0.5)
+    curriculum = Curriculum(Material(Dataset("rows", documents, []), {}), taught=taught, taught_per_epoch=0.5)
     epochs = [curriculum.documents(Training(negative_share=0.2), epoch) for epoch in (1, 2)]
     texts = [row.text for epoch in epochs for document in epoch for row in document]
     assert texts.count("a fig") == 200 and 20 < texts.count("nothing") < 60

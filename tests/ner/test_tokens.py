@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from kgbuild.ner.config import SHIPPED_EXTRACTOR, TOKENIZER_FILE
-from kgbuild.ner.tokens import PassageMaker, split_words
+from kgbuild.ner.tokens import N_SHAPES, PassageMaker, split_words
 
 MAKER = PassageMaker(Tokenizer.from_file(str(SHIPPED_EXTRACTOR / TOKENIZER_FILE)), max_span_words=10)
 
@@ -40,3 +40,13 @@ def test_offsets_slice_the_text(text):
     for passage in MAKER.passages(0, text):
         assert passage.words == [text[start:end] for start, end in passage.word_spans]
         assert all(0 < first <= last < len(passage.piece_ids) - 1 for first, last in passage.word_pieces)
+
+
+def test_a_listed_name_is_marked_in_any_case_and_spacing():
+    tokenizer = Tokenizer.from_file(str(SHIPPED_EXTRACTOR / TOKENIZER_FILE))
+    maker = PassageMaker(tokenizer, 10, ["Stable-Baselines3", "Stable Baselines", "JAX"])
+    [passage] = maker.passages(0, "stable - baselines 3, Jax, stable")
+    assert [shape // N_SHAPES for shape in passage.shapes] == [2, 1, 1, 3, 0, 4, 0, 0]
+    assert [shape % N_SHAPES for shape in passage.shapes] == next(
+        MAKER.passages(0, " ".join(passage.words))
+    ).shapes

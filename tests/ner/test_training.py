@@ -31,7 +31,8 @@ def inputs(tmp_path_factory):
         rows.append({"text": f"{person} sleep today.", "label": []})
     (folder / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows * 4))
     (folder / "recipe.toml").write_text(
-        f"encoder = '{folder / 'encoder'}'\nepochs = 4\nlearning_rate = 0.02\nhead_learning_rate = 0.02\n"
+        f"encoder = '{folder / 'encoder'}'\nepochs = 8\npatience = 8\n"
+        "learning_rate = 0.003\nhead_learning_rate = 0.02\n"
         "document_rows = 4\nbatch_documents = 2\ndevelopment_every = 3\nsubstitution_types = ['Fruit']\n"
     )
     return folder
@@ -70,7 +71,7 @@ def test_a_student_learns_from_a_teacher_whose_labels_serve_again(inputs, tmp_pa
     student = (inputs / "recipe.toml").read_text()
     (tmp_path / "recipe.toml").write_text(
         f"{student}taught_share = 1\n[[teachers]]\nencoder = '{tmp_path / 'teacher'}'\n"
-        "epochs = 4\nlearning_rate = 0.02\nhead_learning_rate = 0.02\nbatch_documents = 2\n"
+        "epochs = 8\nlearning_rate = 0.003\nhead_learning_rate = 0.02\nbatch_documents = 2\n"
     )
     (papers := tmp_path / "papers").mkdir()
     for person in PEOPLE:
@@ -95,7 +96,9 @@ def test_a_student_learns_from_a_teacher_whose_labels_serve_again(inputs, tmp_pa
 
 
 def test_a_model_with_no_filter_or_memory_stops_early_by_a_development_file(inputs, tmp_path):
-    recipe = (inputs / "recipe.toml").read_text().replace("epochs = 4", "epochs = 20\npatience = 1")
+    recipe = (
+        (inputs / "recipe.toml").read_text().replace("epochs = 8\npatience = 8", "epochs = 20\npatience = 1")
+    )
     (tmp_path / "recipe.toml").write_text(f"{recipe}[model]\nfilter = false\nmemory = false\n")
     rows, steps = inputs / "rows.jsonl", []
     kgbuild.train(
@@ -131,3 +134,21 @@ def test_a_bad_row_names_its_line(tmp_path, row):
     (tmp_path / "rows.jsonl").write_bytes(f'\ufeff{{"text": "a", "label": []}}\r\n\r\n{row}\r\n'.encode())
     with pytest.raises(kgbuild.UsageError, match=r"rows\.jsonl, line 3"):
         read_examples(tmp_path / "rows.jsonl")
+
+
+def test_the_catalogue_feature_carries_its_names_in_the_folder(inputs, tmp_path):
+    """The encoder knows none of these words, so only the list can tell a tool from the rest."""
+    rows = [
+        {"text": f"we eat a {name} today.", "label": [[9, 9 + len(name), "Software-Entity"]] * is_tool}
+        for name, is_tool in [("numpy", True), ("bread", False), ("scipy", True), ("beans", False)] * 30
+    ]
+    (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (tmp_path / "recipe.toml").write_text(
+        (inputs / "recipe.toml").read_text().replace("'Fruit'", "") + "[model]\ncatalogue_features = true\n"
+    )
+    kgbuild.train(tmp_path / "rows.jsonl", tmp_path / "out", recipe=tmp_path / "recipe.toml")
+    unseen = [{"text": f"we eat a {name} today.", "label": []} for name in ("keras", "pasta")]
+    (tmp_path / "new.jsonl").write_text("".join(json.dumps(row) + "\n" for row in unseen))
+    for device in ("cpu", "cpu:0"):
+        found = kgbuild.predict(tmp_path / "new.jsonl", extractor=tmp_path / "out", device=device)
+        assert [row["label"] for row in found] == [[[9, 14, "Software-Entity"]], []]

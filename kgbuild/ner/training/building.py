@@ -23,9 +23,9 @@ from kgbuild.ner.training.folder import save_tagger, stamp
 from kgbuild.ner.training.judge_fitting import Paper, fit_judge
 from kgbuild.ner.training.lessons import Lesson
 from kgbuild.ner.training.material import Material, Progress
-from kgbuild.ner.training.scoring import exact_f1, n_unreachable
+from kgbuild.ner.training.scoring import HeldOutScores, n_unreachable
 from kgbuild.ner.training.screen_fitting import fit_screen, passing_share
-from kgbuild.ner.training.trainer import Trainer, tag_held_out
+from kgbuild.ner.training.trainer import Trainer
 
 
 def build_extractor(
@@ -40,9 +40,10 @@ def build_extractor(
     documents = [
         lessons[start : start + rows] for lessons in by_paper for start in range(0, len(lessons), rows)
     ]
-    curriculum = Curriculum(dataset, material.known_names, documents, recipe.taught_per_epoch)
+    curriculum = Curriculum(material, documents, recipe.taught_per_epoch)
     trainer = Trainer(recipe, curriculum, torch.device(device))
     trained = trainer.run(work / "student.pt", partial(progress, "Training"))
+    trained.network.mixed_precision = False
     save_tagger(folder, trained)
 
     taught = [lesson for lessons in by_paper for lesson in lessons]
@@ -62,8 +63,8 @@ def build_extractor(
         n_papers=len(material.papers),
         n_taught=len(taught),
         epoch=trained.best.epoch,
-        full_precision_f1=trained.best.exact_f1,
-        int8_f1=exact_f1(dataset.held_out, tag_held_out(tagger, dataset.held_out), tagger.threshold),
+        full_precision_f1=HeldOutScores(trained.tagger, dataset.held_out).exact_f1(tagger.threshold),
+        int8_f1=HeldOutScores(tagger, dataset.held_out).exact_f1(tagger.threshold),
         judge=judge,
     )
     (folder / config.RECIPE_FILE).write_bytes(msgspec.toml.encode(recipe))

@@ -36,9 +36,7 @@ def distil(
         name = teacher_name(teacher, material)
         labels = TeacherLabels(labels_folder / name)
         if missing := [paper for paper in material.papers if paper not in labels.by_paper]:
-            trainer = Trainer(
-                teacher, Curriculum(material.dataset, material.known_names), torch.device(device)
-            )
+            trainer = Trainer(teacher, Curriculum(material), torch.device(device))
             trained = trainer.run(work / f"{name}.pt", partial(progress, f"Training teacher {number}"))
             on_paper = partial(progress, f"Labelling with teacher {number}")
             _label(trained.tagger, {paper: choose()[paper] for paper in missing}, labels, on_paper)

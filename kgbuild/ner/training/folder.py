@@ -18,6 +18,7 @@ _DECIDING_FILES = (
     config.ENCODER_ONNX_FILE,
     config.FILTER_ONNX_FILE,
     config.TYPES_ONNX_FILE,
+    config.NAMES_FILE,
     config.SCREEN_FILE,
     PROGRAMS_FILE,
 )
@@ -30,6 +31,8 @@ def save_tagger(folder: Path, trained: Trained) -> None:
     export_onnx(network, folder)
     save_file(network.heads.state_dict(), folder / config.HEADS_FILE)
     trained.tokenizer.save(str(folder / config.TOKENIZER_FILE), pretty=False)
+    if trained.tagger.options.catalogue_features:
+        (folder / config.NAMES_FILE).write_bytes(msgspec.json.encode(trained.listed_names))
     for name in (config.ENCODER_WEIGHTS_FILE, config.HEADS_FILE):  # safetensors lets only the owner read them
         shutil.copymode(folder / config.TOKENIZER_FILE, folder / name)
     tagger, hidden_width = trained.tagger, network.heads.shape_embedding.embedding_dim

@@ -14,16 +14,14 @@ from kgbuild.ner.training.lessons import Lesson
 _MAX_CANDIDATES_PER_SENTENCE = 8  # an untrained filter passes nearly everything
 
 
-def span_loss(
-    network: Network, tagger: Tagger, documents: Sequence[Sequence[Lesson]], mixed_precision: bool
-) -> Tensor:
+def span_loss(network: Network, tagger: Tagger, documents: Sequence[Sequence[Lesson]]) -> Tensor:
     """The mean loss of a sentence. Memory stays within each document."""
     options = tagger.options
     lessons = [lesson for document in documents for lesson in document]
     document_of = [number for number, document in enumerate(documents) for _ in document]
     passages = [p for n, lesson in enumerate(lessons) for p in tagger.passage_maker.passages(n, lesson.text)]
-    groups = list(of_like_length(passages, network.batch_pieces))
-    read = [network(Batch.of(group), mixed_precision=mixed_precision) for group in groups]
+    groups = [passages] if network.encoder.packs else list(of_like_length(passages, network.batch_pieces))
+    read = [network(Batch.of(group)) for group in groups]
     words, logits = (torch.cat(parts) for parts in zip(*read, strict=True))
     line = WordLine([passage for group in groups for passage in group])
     inside = torch.as_tensor(line.inside(options.max_span_words), device=words.device)

@@ -16,9 +16,8 @@ class Material:
     dataset: Dataset
     papers: Mapping[str, Document]  # unlabelled, by a name that stays the same from run to run
     spellings: Sequence[str] = ()  # of everything in the catalogues, for the screen
-    known_names: Mapping[str, Sequence[str]] = field(
-        default_factory=dict
-    )  # by type, to be swapped into sentences
+    known_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by type, for substitution
+    listed_names: Sequence[str] = ()  # of software and platforms, for the catalogue feature
     # Whether each name is a program, for the judge.
     labelled_programs: Mapping[str, bool] = field(default_factory=dict)
     catalogued_programs: Mapping[str, bool] = field(default_factory=dict)

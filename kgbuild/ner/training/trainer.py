@@ -14,7 +14,6 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedModel, get_linear_s
 
 from kgbuild.errors import UsageError
 from kgbuild.ner.config import Training
-from kgbuild.ner.labelled.examples import Example
 from kgbuild.ner.model import ScdNER
 from kgbuild.ner.network import Network
 from kgbuild.ner.tagger import Tagger
@@ -22,8 +21,7 @@ from kgbuild.ner.tokens import PassageMaker
 from kgbuild.ner.torch_encoder import TorchEncoder
 from kgbuild.ner.training.curriculum import Curriculum
 from kgbuild.ner.training.loss import span_loss
-from kgbuild.ner.training.scoring import best_threshold
-from kgbuild.records import Mention
+from kgbuild.ner.training.scoring import HeldOutScores
 
 _WARMUP_SHARE = 0.06
 
@@ -39,6 +37,7 @@ class EpochScore:
 class Trained:
     network: Network
     tokenizer: Tokenizer
+    listed_names: Sequence[str]
     tagger: Tagger
     best: EpochScore
 
@@ -47,9 +46,11 @@ class Trainer:
     def __init__(self, settings: Training, curriculum: Curriculum, device: torch.device) -> None:
         torch.manual_seed(settings.seed)
         self._settings, self._curriculum = settings, curriculum
+        self._listed_names = curriculum.material.listed_names if settings.model.catalogue_features else ()
         self._tokenizer, transformer = _pretrained(settings)
         heads = ScdNER(transformer.config.hidden_size, len(curriculum.types), settings.model)
         self._network = Network(TorchEncoder(transformer), heads, batch_pieces=2048).to(device)
+        self._network.mixed_precision = has_fast_bfloat16(device)
         self._averaged = copy.deepcopy(self._network).eval().requires_grad_(False)
         self._best_weights = copy.deepcopy(self._averaged.state_dict())
         self.scores: list[EpochScore] = []
@@ -76,14 +77,15 @@ class Trainer:
             if self._has_stalled:
                 break
             self._train_epoch(epoch, on_step)
-            found = tag_held_out(self._tagger(self._averaged), held_out)
-            self.scores.append(EpochScore(epoch, *best_threshold(held_out, found)))
+            scores = HeldOutScores(self._tagger(self._averaged), held_out)
+            threshold = scores.best_threshold()
+            self.scores.append(EpochScore(epoch, threshold, scores.exact_f1(threshold)))
             if self._best.epoch == epoch:
                 self._best_weights = copy.deepcopy(self._averaged.state_dict())
             self._save(checkpoint)
         self._averaged.load_state_dict(self._best_weights)
         tagger = replace(self._tagger(self._averaged), threshold=self._best.threshold)
-        return Trained(self._averaged, self._tokenizer, tagger, self._best)
+        return Trained(self._averaged, self._tokenizer, self._listed_names, tagger, self._best)
 
     @property
     def _best(self) -> EpochScore:
@@ -97,7 +99,7 @@ class Trainer:
 
     def _tagger(self, network: Network) -> Tagger:
         options = self._settings.model
-        passage_maker = PassageMaker(self._tokenizer, options.max_span_words)
+        passage_maker = PassageMaker(self._tokenizer, options.max_span_words, self._listed_names)
         return Tagger(passage_maker, network, options, self._curriculum.types)
 
     def _train_epoch(self, epoch: int, on_step: Callable[[int, int], None]) -> None:
@@ -105,10 +107,9 @@ class Trainer:
         torch.manual_seed(Random(f"{self._settings.seed}/{epoch}").getrandbits(32))
         documents = self._curriculum.documents(self._settings, epoch)
         tagger = self._tagger(self._network.train())
-        mixed_precision = _has_fast_bfloat16(self._network.device)
         for start in range(0, len(documents), self._settings.batch_documents):
             batch = documents[start : start + self._settings.batch_documents]
-            span_loss(self._network, tagger, batch, mixed_precision).backward()
+            span_loss(self._network, tagger, batch).backward()
             nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
             self._optimizer.step()
             self._optimizer.zero_grad()
@@ -145,13 +146,6 @@ class Trainer:
         self.scores = [EpochScore(*score) for score in state["scores"]]
 
 
-def tag_held_out(tagger: Tagger, examples: Sequence[Example]) -> list[list[Mention]]:
-    """Pseudo-documents are no real context, so only the rows of one paper share memory."""
-    papers: dict[str | int, int] = {}
-    document_of = [papers.setdefault(example.paper_id or n, n) for n, example in enumerate(examples)]
-    return tagger.tag([example.text for example in examples], document_of)
-
-
 def _pretrained(settings: Training) -> tuple[Tokenizer, PreTrainedModel]:
     try:
         tokenizer = AutoTokenizer.from_pretrained(settings.encoder).backend_tokenizer
@@ -168,7 +162,8 @@ def _pretrained(settings: Training) -> tuple[Tokenizer, PreTrainedModel]:
     return tokenizer, transformer
 
 
-def _has_fast_bfloat16(device: torch.device) -> bool:
+def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("amx_bf16"))
+    capabilities = torch.cpu.get_capabilities()
+    return device.type == "cpu" and any(capabilities.get(name) for name in ("amx_bf16", "avx512_bf16"))
