@@ -11,8 +11,8 @@ from pathlib import Path
 
 from kgbuild.link.catalogue import load_catalogue
 from kgbuild.link.corpus import Corpus, LinkedPaper, link_corpus
-from kgbuild.link.lexicon import Lexicon
 from kgbuild.link.paper import link_paper
+from kgbuild.link.software.lexicon import Lexicon
 from kgbuild.records import Software
 from kgbuild.store.reader import read_store
 

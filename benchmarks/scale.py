@@ -21,7 +21,7 @@ import msgspec
 
 from benchmarks.measuring import QUESTION, in_fresh_process, print_table, scratch_folder
 from kgbuild.graph.export import FORMATS, export
-from kgbuild.query.ask import ask
+from kgbuild.query.ask.answer import ask
 from kgbuild.query.indexes import cypher_index, sparql_index
 from kgbuild.query.template_files import read_template, template_paths
 from kgbuild.query.templates import run_template

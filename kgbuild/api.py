@@ -101,7 +101,7 @@ class Graph:
 
     def ask(self, question: str, *, explain: bool = False, neo4j: bool = False) -> Table:
         """The papers that a question in plain words asks for. The notes say how it was read."""
-        from kgbuild.query.ask import ask
+        from kgbuild.query.ask.answer import ask
 
         return ask(self._papers, question, explain=explain, neo4j=neo4j)
 

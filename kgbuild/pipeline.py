@@ -8,6 +8,7 @@ from kgbuild.analysis import Analyser, Analysis, Unread, load_tasks, origin_of
 from kgbuild.errors import UsageError
 from kgbuild.intake import Intake
 from kgbuild.linking import apply_user_files, with_facts
+from kgbuild.parallel.team import open_team
 from kgbuild.read import find_files, metadata_from_name
 from kgbuild.read.bibliography import read_bibliography
 from kgbuild.records import Metadata, PaperRecord, Source
@@ -15,7 +16,6 @@ from kgbuild.reports import IngestProgress, IngestReport
 from kgbuild.store.identity import Copy, content_digest, describe_paper, text_id
 from kgbuild.store.places import Place
 from kgbuild.store.writer import write_store
-from kgbuild.team import open_team
 
 
 def ingest(

@@ -8,7 +8,7 @@ import pytest
 
 import kgbuild
 from kgbuild.analysis import Analyser
-from kgbuild.workers import Processes
+from kgbuild.parallel.workers import Processes
 
 REPOSITORY = Path(__file__).parent.parent
 EXAMPLES = REPOSITORY / "examples" / "papers"
@@ -75,5 +75,5 @@ def in_process(monkeypatch):
                 read.append(task[0].member or task[0].path.name)
             return step(analyser, task)
 
-    monkeypatch.setattr("kgbuild.team.Processes", Here)
+    monkeypatch.setattr("kgbuild.parallel.team.Processes", Here)
     return read

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from kgbuild.link.corrections import Correction
+from kgbuild.link.hardware.quantities import nominal_size
 from kgbuild.link.nodes import Node, Nodes, NoEffectError
-from kgbuild.link.quantities import nominal_size
 from kgbuild.link.spelling import spelling_key
 from kgbuild.records import Duration, Facts, Platform, Setup, Software
 

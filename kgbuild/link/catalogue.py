@@ -7,8 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from kgbuild.errors import UsageError
-from kgbuild.link.devices import DeviceCatalogue
-from kgbuild.link.lexicon import Lexicon
+from kgbuild.link.hardware.devices import DeviceCatalogue
+from kgbuild.link.software.lexicon import Lexicon
 
 _SUBJECTS = ("hardware", "software", "platforms", "lookalikes")  # a file's name begins with one
 

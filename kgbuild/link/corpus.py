@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kgbuild.link.acronyms import Acronym
 from kgbuild.link.amend import apply_to_paper, on_device, with_setups
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.corrections import Correction, Corrections
-from kgbuild.link.devices import Device
+from kgbuild.link.hardware.devices import Device
 from kgbuild.link.nodes import Join, Node, Nodes, NoEffectError, acronym_joins
-from kgbuild.link.sightings import MOST_EVIDENCE, Sighting
+from kgbuild.link.software.acronyms import Acronym
+from kgbuild.link.software.sightings import MOST_EVIDENCE, Sighting
 from kgbuild.link.spelling import spelling_key
 from kgbuild.link.tallies import Tally
 from kgbuild.records import Facts, Platform, Setup, Software

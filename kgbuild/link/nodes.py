@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from kgbuild.link.acronyms import Acronym
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.corrections import Correction, Corrections
-from kgbuild.link.devices import Device
-from kgbuild.link.lexicon import Entry
+from kgbuild.link.hardware.devices import Device
+from kgbuild.link.software.acronyms import Acronym
+from kgbuild.link.software.lexicon import Entry
 from kgbuild.link.spelling import spelling_key, uncatalogued_id
 from kgbuild.link.tallies import Tally
 

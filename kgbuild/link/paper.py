@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kgbuild.link.acronyms import defined_acronyms
 from kgbuild.link.catalogue import Catalogue
 from kgbuild.link.corpus import LinkedPaper, link_corpus
-from kgbuild.link.setups import link_hardware
-from kgbuild.link.sightings import find_sightings
+from kgbuild.link.hardware.setups import link_hardware
+from kgbuild.link.software.acronyms import defined_acronyms
+from kgbuild.link.software.sightings import find_sightings
 from kgbuild.records import DEVICE, Document, Facts, Mention
 
 

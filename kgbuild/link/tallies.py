@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from kgbuild.link.memory import Memory, NameType, mixed
-from kgbuild.link.readings import Support
-from kgbuild.link.sightings import Sighting
+from kgbuild.link.software.readings import Support
+from kgbuild.link.software.sightings import Sighting
 
 # The judgements, in thousandths, that make an uncatalogued name a program.
 _PROGRAM = 500

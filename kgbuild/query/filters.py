@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from kgbuild.errors import UsageError
-from kgbuild.link.devices import Device
-from kgbuild.query.ask_conditions import (
+from kgbuild.link.hardware.devices import Device
+from kgbuild.query.ask.conditions import (
     ANY_KIND,
     UNKNOWN,
     Amount,
@@ -18,7 +18,7 @@ from kgbuild.query.ask_conditions import (
     Year,
     join,
 )
-from kgbuild.query.ask_logic import MOST_CONDITIONS
+from kgbuild.query.ask.logic import MOST_CONDITIONS
 from kgbuild.query.census import AUDIT_CHOICES, CATEGORIES, MENTIONED, NO_YEAR, Selection
 from kgbuild.query.paper_index import PaperIndex
 from kgbuild.query.template_names import Named, Names

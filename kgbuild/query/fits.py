@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from kgbuild.errors import UsageError
 from kgbuild.link.catalogue import Catalogue, load_catalogue
-from kgbuild.query.ask_conditions import Amount, Hardware
-from kgbuild.query.ask_logic import read_question
+from kgbuild.query.ask.conditions import Amount, Hardware
+from kgbuild.query.ask.logic import read_question
 from kgbuild.query.audit import accelerator_setups
 from kgbuild.query.setup_words import setup_in_words
 from kgbuild.records import PaperRecord, Papers, Setup, Table

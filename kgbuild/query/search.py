@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kgbuild.link.catalogue import load_catalogue
-from kgbuild.query.ask import COLUMNS, best_first, notes_on_unknowns, notes_on_words
-from kgbuild.query.ask_conditions import EVERY_PAPER, Condition, Joined, Text, leaves
-from kgbuild.query.ask_evidence import Proof, proofs
-from kgbuild.query.ask_graph import AskedGraph
-from kgbuild.query.ask_logic import read_question
+from kgbuild.query.ask.answer import COLUMNS, best_first, notes_on_unknowns, notes_on_words
+from kgbuild.query.ask.conditions import EVERY_PAPER, Condition, Joined, Text, leaves
+from kgbuild.query.ask.evidence import Proof, proofs
+from kgbuild.query.ask.graph import AskedGraph
+from kgbuild.query.ask.logic import read_question
 from kgbuild.query.census import AUDIT_CHOICES, Selection
 from kgbuild.query.filters import narrowed
 from kgbuild.query.paper_index import PaperIndex

@@ -13,8 +13,8 @@ from kgbuild import KgbuildError, UsageError
 from kgbuild.analysis import Analyser, Unread
 from kgbuild.ner.config import SHIPPED_EXTRACTOR
 from kgbuild.ner.devices import resolve_device
+from kgbuild.parallel.team import open_team
 from kgbuild.records import Source
-from kgbuild.team import open_team
 from tests.conftest import EXAMPLES
 from tests.ingest.stand_ins import Obedient, WithoutDriver
 from tests.made_up import paper_text
@@ -34,7 +34,7 @@ def test_the_facts_are_those_of_the_ordinary_path(request):
 
 
 def test_one_child_tags_whole_batches_and_a_crash_costs_one_paper(monkeypatch):
-    monkeypatch.setattr("kgbuild.team._BATCH_SENTENCES", 5)
+    monkeypatch.setattr("kgbuild.parallel.team._BATCH_SENTENCES", 5)
     sentences = [f"We ran it {'very ' * n}often." for n in range(30)]
     Random(1).shuffle(sentences)
     sentences[3], sentences[7], sentences[25] = "", "We crash the screen.", "We crash the model."
@@ -56,7 +56,7 @@ def test_one_child_tags_whole_batches_and_a_crash_costs_one_paper(monkeypatch):
 
 
 def test_the_queues_are_bounded_and_no_child_outlives_the_team(monkeypatch):
-    monkeypatch.setattr("kgbuild.team._BATCH_PAPERS", 4)
+    monkeypatch.setattr("kgbuild.parallel.team._BATCH_PAPERS", 4)
     drawn = []
 
     def tasks():

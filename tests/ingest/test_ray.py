@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from kgbuild import Graph, UsageError
-from kgbuild.cluster import share_out
 from kgbuild.ner.config import CONFIG_FILE, SHIPPED_EXTRACTOR
+from kgbuild.parallel.cluster import share_out
 from tests.conftest import EXAMPLES, REPOSITORY
 from tests.ingest.local_cluster import LocalCluster, free_port
 from tests.ingest.test_faults import n_stored, wait_for
@@ -57,7 +57,7 @@ def test_a_cluster_with_no_cpus_is_not_waited_for():
 )
 def test_a_wrong_call_starts_no_cluster_and_no_graph(address, device, message, tmp_path, monkeypatch):
     monkeypatch.setenv("RAY_ADDRESS", "local")
-    monkeypatch.setattr("kgbuild.cluster.find_spec", lambda _: True)
+    monkeypatch.setattr("kgbuild.parallel.cluster.find_spec", lambda _: True)
     monkeypatch.setitem(sys.modules, "ray", None)  # importing it would raise
     with pytest.raises(UsageError, match=message):
         Graph(tmp_path / "graph").ingest(EXAMPLES, ray=address.format(port=free_port()), device=device)
@@ -111,8 +111,8 @@ FAULTS = """
 import json, sys
 from functools import partial
 from pathlib import Path
-from kgbuild.actors import Actors
-from kgbuild.cluster import join
+from kgbuild.parallel.actors import Actors
+from kgbuild.parallel.cluster import join
 from tests.ingest.acts import act, kill_the_actor
 
 # Ray has room for only two of the three.

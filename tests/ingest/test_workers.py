@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from kgbuild import UsageError
-from kgbuild.workers import Lost, Processes
+from kgbuild.parallel.workers import Lost, Processes
 from tests.ingest.acts import act
 
 

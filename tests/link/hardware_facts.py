@@ -4,8 +4,8 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from kgbuild.link.devices import DeviceCatalogue
-from kgbuild.link.setups import link_hardware
+from kgbuild.link.hardware.devices import DeviceCatalogue
+from kgbuild.link.hardware.setups import link_hardware
 from kgbuild.read import read_text
 from kgbuild.records import COUNT, DEVICE, MEMORY, Mention
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgbuild.link.acronyms import defined_acronyms
 from kgbuild.link.corpus import LinkedPaper, link_corpus
 from kgbuild.link.corrections import Correction
 from kgbuild.link.names import list_names
+from kgbuild.link.software.acronyms import defined_acronyms
 from tests.link.marked_names import link, settle, shipped, used
 
 WITNESS = "We mesh the parts with the «Quillmesh|software=0.97,program=0.95» library."

@@ -3,9 +3,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kgbuild.errors import UsageError
-from kgbuild.link.device_names import name_parts, spelling_key
-from kgbuild.link.device_sheets import spellings
-from kgbuild.link.devices import DeviceCatalogue
+from kgbuild.link.hardware.device_names import name_parts, spelling_key
+from kgbuild.link.hardware.device_sheets import spellings
+from kgbuild.link.hardware.devices import DeviceCatalogue
 from kgbuild.sheets import read_sheet
 from tests.link.hardware_facts import SHIPPED, devices
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kgbuild.link.quantities import find_memory_sizes, nominal_size, read_count
+from kgbuild.link.hardware.quantities import find_memory_sizes, nominal_size, read_count
 
 
 @pytest.mark.parametrize(

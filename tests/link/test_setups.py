@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgbuild.link.setups import link_hardware
+from kgbuild.link.hardware.setups import link_hardware
 from kgbuild.records import DEVICE, Document, Mention
 from tests.link.hardware_facts import devices, link, summary, used
 

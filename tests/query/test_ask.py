@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgbuild.errors import UsageError
-from kgbuild.query.ask import ask
+from kgbuild.query.ask.answer import ask
 from kgbuild.query.cypher import run_cypher
 from tests.fakes import FakePapers, paper, setup
 from tests.query.corpus import CATALOGUE, small_graph
@@ -18,7 +18,7 @@ def papers(tmp_path_factory):
 @pytest.fixture
 def quick(monkeypatch):
     """Reads the catalogues once for all questions."""
-    monkeypatch.setattr("kgbuild.query.ask.load_catalogue", lambda folder: CATALOGUE)
+    monkeypatch.setattr("kgbuild.query.ask.answer.load_catalogue", lambda folder: CATALOGUE)
 
 
 def ids(table):
@@ -123,7 +123,7 @@ WORDS = sorted({word for question in [*ANSWERS, *REFUSALS] for word in question.
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=7).map(" ".join))
 def test_any_question_is_answered_or_refused(papers, question):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("kgbuild.query.ask.load_catalogue", lambda folder: CATALOGUE)
+        patch.setattr("kgbuild.query.ask.answer.load_catalogue", lambda folder: CATALOGUE)
         try:
             assert ask(papers, question).notes[0].startswith("Read as")
         except UsageError as error:

@@ -5,9 +5,9 @@ import random
 import pytest
 
 from kgbuild.graph.neo4j import push
-from kgbuild.link.devices import Device
-from kgbuild.query.ask import ask
-from kgbuild.query.ask_conditions import (
+from kgbuild.link.hardware.devices import Device
+from kgbuild.query.ask.answer import ask
+from kgbuild.query.ask.conditions import (
     COMPARISONS,
     Amount,
     Bound,
@@ -19,7 +19,7 @@ from kgbuild.query.ask_conditions import (
     Tool,
     Year,
 )
-from kgbuild.query.ask_graph import AskedGraph
+from kgbuild.query.ask.graph import AskedGraph
 from kgbuild.query.cypher import run_cypher, with_own_label
 from tests.fakes import FakePapers
 from tests.generated import generated_records
@@ -115,7 +115,7 @@ def test_bolt_agrees_with_the_records(tmp_path):
 @pytest.mark.extended
 @pytest.mark.usefixtures("bolt")
 def test_every_wording_gives_the_same_table_over_bolt(tmp_path, monkeypatch):
-    monkeypatch.setattr("kgbuild.query.ask.load_catalogue", lambda folder: CATALOGUE)
+    monkeypatch.setattr("kgbuild.query.ask.answer.load_catalogue", lambda folder: CATALOGUE)
     papers = small_graph(tmp_path)
     push(papers)
     for question in ANSWERS:
@@ -130,8 +130,8 @@ def test_neo4js_own_parser_accepts_every_statement(tmp_path, monkeypatch):
         statements.add(with_own_label(query))
         return run_cypher(papers, query, parameters, **options)
 
-    monkeypatch.setattr("kgbuild.query.ask_graph.run_cypher", record)
-    monkeypatch.setattr("kgbuild.query.ask.load_catalogue", lambda folder: CATALOGUE)
+    monkeypatch.setattr("kgbuild.query.ask.graph.run_cypher", record)
+    monkeypatch.setattr("kgbuild.query.ask.answer.load_catalogue", lambda folder: CATALOGUE)
     papers = small_graph(tmp_path)
     ask(papers, "2 or 4 A100 40GB for training, an Intel Xeon, PyTorch 2 or JAX, since 2021, without TPUs")
     ask(papers, "papers that mention V100, Colab and JAX, on 8 accelerators, with TideKit, about birds")

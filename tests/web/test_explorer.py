@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgbuild.query.ask import ask
+from kgbuild.query.ask.answer import ask
 from kgbuild.query.filters import FILTERS
 from kgbuild.query.sparql import Limits
 from kgbuild.records import Evidence

@@ -1,0 +1,1 @@
+"""A paper's software and platforms, and whether it used them. `sightings` is the way in."""
