@@ -47,7 +47,7 @@ class Graph:
     ) -> IngestReport:
         """Read files and folders into the graph. Unreadable files are in the report, and raise nothing."""
         from kgbuild import pipeline
-        from kgbuild.linking import CATALOGUE_FOLDER
+        from kgbuild.link.catalogue import CATALOGUE_FOLDER
 
         return pipeline.ingest(
             self.directory,

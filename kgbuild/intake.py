@@ -7,10 +7,10 @@ from pathlib import Path
 from kgbuild.analysis import Analysis, Task, Unread, load_tasks
 from kgbuild.read import metadata_from_name
 from kgbuild.read.bibliography import Entry
-from kgbuild.records import Facts, Metadata, Source
+from kgbuild.records import Facts, Metadata, Source, first_known
 from kgbuild.reports import Failure, IngestProgress, IngestReport
 from kgbuild.store.database import pack
-from kgbuild.store.identity import content_digest, first_known
+from kgbuild.store.identity import content_digest
 from kgbuild.store.matching import PaperMatcher
 from kgbuild.store.places import Place
 from kgbuild.store.reader import Origin
@@ -79,7 +79,7 @@ class Intake:
             )
             match sorted(matcher.match(entry.file_names, entry.metadata)):
                 case [paper_id]:
-                    by_paper[paper_id] = first_known([by_paper.get(paper_id, Metadata()), entry.metadata])
+                    by_paper[paper_id] = first_known(by_paper.get(paper_id, Metadata()), entry.metadata)
                 case []:
                     notes.append(f"{path}, line {entry.line}: {name} matches no paper")
                 case several:

@@ -1,5 +1,6 @@
 """Joins the store to the linker: the user's catalogues and corrections, and records with their facts."""
 
+import logging
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -7,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kgbuild.link import LINKER_VERSION
-from kgbuild.link.catalogue import Catalogue, load_catalogue
+from kgbuild.link.catalogue import CATALOGUE_FOLDER, Catalogue, load_catalogue
 from kgbuild.link.corpus import Corpus, LinkedPaper, link_corpus
 from kgbuild.link.corrections import Corrections, read_corrections
 from kgbuild.records import Facts, PaperRecord
@@ -15,8 +16,8 @@ from kgbuild.store.database import pack, unpack
 from kgbuild.store.reader import StoreReader
 from kgbuild.store.writer import StoreWriter
 
-CATALOGUE_FOLDER = "catalogues"
 CORRECTIONS_FILE = "corrections.csv"
+_STALE_LINKS = "This graph was linked by another version of kgbuild, which slows it. Run `kgbuild relink`."
 
 
 class LinkedStore:
@@ -51,6 +52,8 @@ class LinkedStore:
         # After an upgrade the cache is stale until the next ingest or relink; the answers must not be.
         for record, former_ids, digest, cached in self._store.papers(self.stamp):
             if not cached and digest not in self._relinked:
+                if not self._relinked:
+                    logging.getLogger(__name__).warning(_STALE_LINKS)
                 self._relinked[digest] = pack(self.link(digest))
             linked = unpack(cached or self._relinked[digest], LinkedPaper)
             yield record, (record.id, *record.aliases, *former_ids), linked

@@ -48,7 +48,6 @@ class StoredPapers:
             return store.document(paper_id)
 
     def current_id(self, any_id: str) -> str | None:
-        """The id of the paper that has or had this one."""
         with read_store(self.directory) as store:
             return store.current_id(any_id)
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -45,6 +45,12 @@ class Metadata:
     acl_id: str | None = None
     authors: tuple[str, ...] = ()
     abstract: str | None = None
+
+
+def first_known(*candidates: Metadata) -> Metadata:
+    """Each field from the first candidate that has it."""
+    values = {field.name: [getattr(each, field.name) for each in candidates] for field in fields(Metadata)}
+    return Metadata(**{name: next(filter(None, found)) for name, found in values.items() if any(found)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -243,3 +249,6 @@ class Papers(Protocol):
         """The ids of the papers whose text holds every phrase, each with its relevance (higher is better)."""
 
     def document(self, paper_id: str) -> Document: ...
+
+    def current_id(self, any_id: str) -> str | None:
+        """The id of the paper that has or had this one."""

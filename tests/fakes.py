@@ -31,6 +31,9 @@ class FakePapers:
     def snapshot(self):
         yield Snapshot(self.version(), (record for record in self.records if record.status == "ok"))
 
+    def current_id(self, any_id):
+        return next((record.id for record in self.records if any_id in (record.id, *record.aliases)), None)
+
     def search(self, phrases):
         patterns = [re.compile(rf"\b{re.escape(phrase)}\b", re.IGNORECASE) for phrase in phrases]
         counts = {

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -36,6 +37,25 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
         app.command(rich_help_panel=_panel)(_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        from kgbuild.ner.config import SHIPPED_EXTRACTOR, read_config
+
+        print(f"kgbuild {version('kgbuild')}, extractor {read_config(SHIPPED_EXTRACTOR).fingerprint}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version, to cite it.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

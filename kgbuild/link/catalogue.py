@@ -10,6 +10,7 @@ from kgbuild.errors import UsageError
 from kgbuild.link.hardware.devices import DeviceCatalogue
 from kgbuild.link.software.lexicon import Lexicon
 
+CATALOGUE_FOLDER = "catalogues"  # within a graph's folder
 _SUBJECTS = ("hardware", "software", "platforms", "lookalikes")  # a file's name begins with one
 
 

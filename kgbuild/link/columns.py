@@ -14,6 +14,6 @@ def read_rows(path: Path, columns: Sequence[str]) -> list[SheetRow]:
     present = rows[0].cells if rows else {}
     absent = [column for column in columns if column not in present]
     for column in present:
-        if column not in columns and (meant := get_close_matches(column, absent, n=1, cutoff=0.75)):
+        if column not in columns and (meant := get_close_matches(column, absent, n=1, cutoff=0.7)):
             raise UsageError(f"{path} has a column '{column}'; name it '{meant[0]}'")
     return [SheetRow(row.line, dict.fromkeys(columns, "") | row.cells) for row in rows]

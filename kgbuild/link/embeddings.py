@@ -1,6 +1,5 @@
 """Sentence embeddings, to compare meanings. They need the `similar` extra and a download."""
 
-import os
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -24,7 +23,6 @@ def embed(texts: Sequence[str]) -> "NDArray[numpy.float32]":
 
 @cache
 def _model() -> Any:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:

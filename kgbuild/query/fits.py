@@ -5,11 +5,11 @@ from math import ceil
 from typing import Any, Literal, NamedTuple
 
 from kgbuild.errors import UsageError
-from kgbuild.link.catalogue import Catalogue, load_catalogue
+from kgbuild.link.catalogue import CATALOGUE_FOLDER, Catalogue, load_catalogue
 from kgbuild.query.ask.conditions import Amount, Hardware
 from kgbuild.query.ask.logic import read_question
 from kgbuild.query.audit import accelerator_setups
-from kgbuild.query.setup_words import setup_in_words
+from kgbuild.query.setup_words import describe_setup, setup_in_words
 from kgbuild.records import PaperRecord, Papers, Setup, Table
 
 FITS, ONE_FITS, UNKNOWN = VERDICTS = ("fits", "one of its set-ups fits", "unknown")
@@ -41,7 +41,7 @@ class _NoCorpus:
 
 def fits(papers: Papers, machine: str, *, about: str | None = None) -> Table:
     """The papers that fit, then those with one set-up that fits, then those that do not say enough."""
-    catalogue = load_catalogue(papers.directory / "catalogues")
+    catalogue = load_catalogue(papers.directory / CATALOGUE_FOLDER)
     own = read_machine(machine, catalogue)
     sizes = {device.id: device.memory_sizes_gb for device in catalogue.hardware}
     with papers.snapshot() as snapshot:
@@ -104,7 +104,7 @@ def _row(
     )
 
     judgements.sort(key=lambda judgement: (judgement.outcome == "too large", judgement.outcome))
-    why = "; ".join(f"{_in_words(setup)} {reason}" for _, reason, setup in judgements)
+    why = "; ".join(f"{describe_setup(setup)} {reason}" for _, reason, setup in judgements)
     evidence = next((sentence for judgement in judgements for sentence in judgement.setup.evidence), None)
     return {
         "id": record.id,
@@ -136,11 +136,6 @@ def _judge(setup: Setup, machine: Machine, real_sizes: tuple[float, ...]) -> _Ju
     if setup.count and setup.count > machine.n_devices:
         return _Judgement("fits at its smallest", "fits at its smallest", setup)
     return _Judgement("fits", "fits" if setup.nominal_memory_gb else "fits in any of its sizes", setup)
-
-
-def _in_words(setup: Setup) -> str:
-    device = setup.device or setup.kind
-    return setup_in_words(device, setup.count_min, setup.count, setup.count_unit, setup.nominal_memory_gb)
 
 
 def _ranked(papers: Papers, rows: list[dict[str, Any]], topic: str) -> list[dict[str, Any]]:

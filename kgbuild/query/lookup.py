@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol, runtime_checkable
 
 from kgbuild.errors import UsageError
 from kgbuild.query.paper_index import PaperIndex, paper_index
@@ -15,11 +14,6 @@ _AROUND_AN_ID = re.compile(
     r"|^(?:arxiv|acl|doi):\s*|(?<=\d)(?:v\d+)?(?:\.pdf|/)?$",
     re.IGNORECASE,
 )
-
-
-@runtime_checkable
-class _RemembersIds(Protocol):
-    def current_id(self, any_id: str) -> str | None: ...
 
 
 def find_paper(papers: Papers, name: str) -> PaperRecord:
@@ -40,7 +34,7 @@ def _readings(papers: Papers, index: PaperIndex, name: str) -> Iterator[list[str
         return
     yield index.ids_named(Place.of(Path(name), relative_to=papers.directory).path)
     yield index.ids_named(name)
-    if isinstance(papers, _RemembersIds) and (current := papers.current_id(name)):
+    if current := papers.current_id(name):
         yield [current]
     yield index.ids_named(_AROUND_AN_ID.sub("", name))
     yield index.ids_titled(name, whole=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kgbuild.link.catalogue import load_catalogue
+from kgbuild.link.catalogue import CATALOGUE_FOLDER, load_catalogue
 from kgbuild.query.ask.answer import COLUMNS, best_first, notes_on_unknowns, notes_on_words
 from kgbuild.query.ask.conditions import EVERY_PAPER, Condition, Joined, Text, leaves
 from kgbuild.query.ask.evidence import Proof, proofs
@@ -30,7 +30,7 @@ class Search:
     def __init__(self, papers: Papers, index: PaperIndex, question: str, filters: Selection) -> None:
         self._index = index
         self._graph = graph = AskedGraph(papers, neo4j=False)
-        catalogue = load_catalogue(papers.directory / "catalogues")
+        catalogue = load_catalogue(papers.directory / CATALOGUE_FOLDER)
         asked = read_question(question, catalogue, graph) if question else EVERY_PAPER
         self._condition = condition = narrowed(asked, filters, papers, index)
         marks = [text for name, text in filters if name == "audit"]

@@ -2,7 +2,14 @@
 
 from functools import lru_cache
 
+from kgbuild.records import Setup
+
 _UNNAMED = {"gpu": "GPU", "tpu": "TPU", "cpu": "CPU", "other": "accelerator"}
+
+
+def describe_setup(setup: Setup) -> str:
+    device = setup.device or setup.kind
+    return setup_in_words(device, setup.count_min, setup.count, setup.count_unit, setup.nominal_memory_gb)
 
 
 @lru_cache(maxsize=4096)

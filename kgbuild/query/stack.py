@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kgbuild.query.census import Thing, thing_of
-from kgbuild.query.setup_words import setup_in_words
+from kgbuild.query.setup_words import describe_setup
 from kgbuild.records import Duration, Evidence, PaperRecord, Platform, Setup, Software
 
 _FOUND_BY = {"catalogue": "found by the catalogue", "correction": "from a correction"}
@@ -21,7 +21,7 @@ class Fact(NamedTuple):
 def stack_of(record: PaperRecord) -> dict[str, list[Fact]]:
     """The facts under each heading, those that the authors used first."""
     groups = {
-        "Hardware": [_named(setup, _in_words(setup), *_setup_details(setup)) for setup in record.setups],
+        "Hardware": [_named(setup, describe_setup(setup), *_setup_details(setup)) for setup in record.setups],
         "Software": [_named(tool, f"{tool.name} {tool.version or ''}".strip()) for tool in record.software],
         "Platforms": [_named(platform, platform.name) for platform in record.cloud],
         "Time": [_timed(duration, record) for duration in record.durations],
@@ -68,13 +68,8 @@ def _named(fact: Setup | Software | Platform, words: str, *details: str) -> Fact
 
 def _timed(duration: Duration, record: PaperRecord) -> Fact:
     words = _hours(duration.hours) if duration.unit == "wall" else f"{_number(duration.hours)} device-hours"
-    details = () if duration.setup is None else (f"on {_in_words(record.setups[duration.setup])}",)
+    details = () if duration.setup is None else (f"on {describe_setup(record.setups[duration.setup])}",)
     return Fact(words, duration.role == "used", details, None, duration.evidence)
-
-
-def _in_words(setup: Setup) -> str:
-    device = setup.device or setup.kind
-    return setup_in_words(device, setup.count_min, setup.count, setup.count_unit, setup.nominal_memory_gb)
 
 
 def _setup_details(setup: Setup) -> Iterator[str]:

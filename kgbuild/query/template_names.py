@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kgbuild.errors import UsageError
-from kgbuild.link.catalogue import Catalogue, load_catalogue
+from kgbuild.link.catalogue import CATALOGUE_FOLDER, Catalogue, load_catalogue
 from kgbuild.link.spelling import spelling_key
 from kgbuild.query.cypher import run_cypher
 from kgbuild.query.lookup import find_paper
@@ -27,7 +27,7 @@ class Names:
 
     @cached_property
     def _catalogue(self) -> Catalogue:
-        return load_catalogue(self._papers.directory / "catalogues")
+        return load_catalogue(self._papers.directory / CATALOGUE_FOLDER)
 
     def find(self, kind: str, text: str) -> Named:
         """`kind` is device, software, platform or paper."""

@@ -7,7 +7,7 @@ from kgbuild.read.files import FORMATS, find_files, load_sources
 from kgbuild.read.identifiers import metadata_from_name
 from kgbuild.records import Document, Source
 
-__all__ = ["READER_VERSION", "find_files", "load_sources", "metadata_from_name", "read_source", "read_text"]
+__all__ = ["READER_VERSION", "find_files", "load_sources", "metadata_from_name", "read_source"]
 
 # Raise it when the same bytes come to give another document.
 READER_VERSION = 1
@@ -21,10 +21,3 @@ def read_source(source: Source) -> Document:
         raise UnreadableError("the file is empty; download or save it again")
     document: Document = import_module(f"kgbuild.read.{source.format}").read(source.content)
     return document
-
-
-def read_text(text: str) -> Document:
-    """The document in a string of plain text."""
-    from kgbuild.read import text as plain_text
-
-    return plain_text.read_text(text)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kgbuild.errors import UsageError
 from kgbuild.read.characters import clean
-from kgbuild.read.identifiers import find_year, first_known, from_arxiv, from_doi, from_label
-from kgbuild.records import Metadata
+from kgbuild.read.identifiers import find_year, from_arxiv, from_doi, from_label
+from kgbuild.records import Metadata, first_known
 from kgbuild.sheets import read_sheet
 
 # Each field, and the names that a column or a BibTeX field may have for it.

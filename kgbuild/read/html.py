@@ -9,10 +9,10 @@ from kgbuild.read.authors import plain_names
 from kgbuild.read.blocks import Block, aside
 from kgbuild.read.characters import clean, decode
 from kgbuild.read.document import build_document, only_front_matter
-from kgbuild.read.identifiers import find_year, first_known, from_arxiv, from_doi
+from kgbuild.read.identifiers import find_year, from_arxiv, from_doi
 from kgbuild.read.imprint import read_arxiv_stamp
 from kgbuild.read.trees import Element, Role, blocks_in, text_in
-from kgbuild.records import Document, Metadata
+from kgbuild.records import Document, Metadata, first_known
 
 _ROLES_BY_TAG: dict[str, Role] = {
     **dict.fromkeys(("p", "div", "section", "li", "dt", "dd", "blockquote", "pre", "caption"), "paragraph"),

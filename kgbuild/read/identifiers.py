@@ -1,11 +1,10 @@
 """DOIs, arXiv ids and ACL Anthology ids, and what they say of a paper."""
 
 import re
-from dataclasses import fields
 from pathlib import Path
 from urllib.parse import unquote
 
-from kgbuild.records import Metadata
+from kgbuild.records import Metadata, first_known
 
 _MONTH = r"(?:0[1-9]|1[0-2])"
 # Four digits follow the dot up to 2014, and five since.
@@ -68,17 +67,6 @@ def from_doi(text: str) -> Metadata:
 def find_year(text: str) -> int | None:
     match = _YEAR.search(text)
     return int(match[0]) if match else None
-
-
-def first_known(*candidates: Metadata) -> Metadata:
-    """Each field from the first candidate that has it."""
-    known = {
-        field.name: value
-        for candidate in reversed(candidates)
-        for field in fields(Metadata)
-        if (value := getattr(candidate, field.name))
-    }
-    return Metadata(**known)
 
 
 def _from_acl(text: str) -> Metadata:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import takewhile
 
 from kgbuild.read.headings import is_standard
-from kgbuild.read.identifiers import ARXIV_ID, find_year, first_known, from_arxiv, from_doi
-from kgbuild.records import Metadata
+from kgbuild.read.identifiers import ARXIV_ID, find_year, from_arxiv, from_doi
+from kgbuild.records import Metadata, first_known
 
 # A citation has the id too, but never the subject and date after it.
 ARXIV_STAMP = re.compile(rf"arXiv: ?{ARXIV_ID} +\[[\w.-]+\] +\d{{1,2}} \w{{3}} (?P<year>\d{{4}})")

@@ -12,10 +12,10 @@ import msgspec
 
 from kgbuild.errors import UnreadableError
 from kgbuild.read.characters import clean, decode
-from kgbuild.read.identifiers import find_year, first_known, from_doi, from_label
+from kgbuild.read.identifiers import find_year, from_doi, from_label
 from kgbuild.read.limits import MAX_TEXT_BYTES, check_size
 from kgbuild.read.text import read_text
-from kgbuild.records import Document, Metadata, Source
+from kgbuild.records import Document, Metadata, Source, first_known
 
 
 class _Named(msgspec.Struct):

@@ -7,10 +7,10 @@ from kgbuild.read.authors import plain_names
 from kgbuild.read.blocks import aside
 from kgbuild.read.characters import decode
 from kgbuild.read.document import build_document
-from kgbuild.read.identifiers import find_year, first_known, from_doi
+from kgbuild.read.identifiers import find_year, from_doi
 from kgbuild.read.latex_macros import Groups, expand_macros
 from kgbuild.read.latex_text import latex_blocks, latex_line
-from kgbuild.records import Document, Metadata
+from kgbuild.records import Document, Metadata, first_known
 
 _AND = re.compile(r"\\(?:and|And|AND)\b")
 _LISTING = re.compile(r"\\(begin|end)\{(?:lstlisting|minted|Verbatim)\}")

@@ -13,12 +13,12 @@ from kgbuild.read.blocks import Block, aside, heading, html_blocks, mend_paragra
 from kgbuild.read.characters import clean, decode, superscript
 from kgbuild.read.document import build_document
 from kgbuild.read.formulas import formula_text
-from kgbuild.read.identifiers import find_year, first_known, from_arxiv, from_doi
+from kgbuild.read.identifiers import find_year, from_arxiv, from_doi
 from kgbuild.read.imprint import is_imprint, read_front_lines
 from kgbuild.read.latex_text import latex_blocks
 from kgbuild.read.limits import MAX_NESTING, too_deep
 from kgbuild.read.wrapping import LineJoiner
-from kgbuild.records import Document, Metadata
+from kgbuild.records import Document, Metadata, first_known
 
 # Converters indent ordinary text, and a footnote's definition would pass for a link's.
 _PARSER = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable("table").disable(["code", "reference"])

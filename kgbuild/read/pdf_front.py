@@ -7,12 +7,12 @@ from itertools import groupby
 from kgbuild.read import headings
 from kgbuild.read.blocks import CAPTION
 from kgbuild.read.characters import clean, squash
-from kgbuild.read.identifiers import first_known, from_doi
+from kgbuild.read.identifiers import from_doi
 from kgbuild.read.imprint import is_data_doi, is_imprint, read_imprint
 from kgbuild.read.pdf_layout import Body, Passage
 from kgbuild.read.pdf_lines import Line
 from kgbuild.read.wrapping import LineJoiner
-from kgbuild.records import Metadata
+from kgbuild.records import Metadata, first_known
 
 _BANNER = re.compile(
     r"(?:original |research |review |regular |open ){0,2}(?:article|paper|research|access|letter|report)s?"

@@ -9,8 +9,8 @@ from kgbuild.errors import UnreadableError
 from kgbuild.read.blocks import Block, aside, heading, html_blocks, mend_paragraphs, paragraph
 from kgbuild.read.characters import clean, decode
 from kgbuild.read.document import build_document, only_front_matter
-from kgbuild.read.identifiers import find_year, first_known, from_arxiv, from_doi, from_label
-from kgbuild.records import Document, Metadata
+from kgbuild.read.identifiers import find_year, from_arxiv, from_doi, from_label
+from kgbuild.records import Document, Metadata, first_known
 
 
 class _Paragraph(msgspec.Struct):

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from kgbuild.read.blocks import aside, heading, mend_paragraphs
 from kgbuild.read.document import build_document, only_front_matter
-from kgbuild.read.identifiers import find_year, first_known, from_arxiv, from_doi
+from kgbuild.read.identifiers import find_year, from_arxiv, from_doi
 from kgbuild.read.trees import Element, Role, blocks_in, name_of, text_in
-from kgbuild.records import Document, Metadata
+from kgbuild.records import Document, Metadata, first_known
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("div", "p", "item", "figDesc", "table"), "paragraph"),

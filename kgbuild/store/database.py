@@ -80,9 +80,8 @@ def connect(directory: Path, *, create: bool = False) -> Iterator[sqlite3.Connec
                 raise absent
             _migrate(database, version)
             database.execute("PRAGMA foreign_keys = ON")
-            database.execute(
-                "PRAGMA synchronous = NORMAL"
-            )  # with WAL, a power cut loses only the last papers
+            # With WAL, a power cut loses only the last papers.
+            database.execute("PRAGMA synchronous = NORMAL")
             yield database
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):

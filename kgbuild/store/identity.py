@@ -4,11 +4,11 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
 
-from kgbuild.records import Metadata, PaperRecord
+from kgbuild.records import Metadata, PaperRecord, first_known
 
 _ID_ORDER = ("arxiv", "acl", "doi", "text")
 _PLAIN_FORMATS = ("text", "jsonl")
@@ -31,7 +31,7 @@ class Copy:
 
     @cached_property
     def metadata(self) -> Metadata:
-        return first_known([self.given, self.read, self.named])
+        return first_known(self.given, self.read, self.named)
 
     @cached_property
     def ids(self) -> frozenset[str]:
@@ -73,11 +73,6 @@ def title_key(title: str | None) -> str:
     return "".join(_words(title))
 
 
-def first_known(layers: Sequence[Metadata]) -> Metadata:
-    values = {field.name: [getattr(layer, field.name) for layer in layers] for field in fields(Metadata)}
-    return Metadata(**{name: next(filter(None, found)) for name, found in values.items() if any(found)})
-
-
 def group_copies(copies: Iterable[Copy]) -> list[list[Copy]]:
     """The papers among these files. The groups do not depend on the order of the files."""
     by_key: dict[str, list[Copy]] = {}
@@ -99,7 +94,7 @@ def describe_paper(copies: Sequence[Copy]) -> tuple[PaperRecord, Copy]:
     newest = max(copy.metadata.arxiv_version or 0 for copy in copies)
     ranked = sorted(copies, key=lambda copy: _preference(copy, newest))
     best = ranked[0]
-    metadata = first_known([*(copy.given for copy in ranked), *(copy.metadata for copy in ranked)])
+    metadata = first_known(*(copy.given for copy in ranked), *(copy.metadata for copy in ranked))
     paper_id = [*public_ids(metadata), best.text_id][0]
     other_ids = {known for copy in copies for known in copy.ids} - {paper_id}
     record = PaperRecord(

@@ -7,10 +7,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.records import Document, Mention, Metadata, Status
+from kgbuild.records import Document, Mention, Metadata, Status, first_known
 from kgbuild.store.database import LOCK_FILE, connect, pack, require_graph, unpack
 from kgbuild.store.grouping import drop_file, load_copy, regroup
-from kgbuild.store.identity import Copy, first_known, text_id
+from kgbuild.store.identity import Copy, text_id
 from kgbuild.store.places import Place
 from kgbuild.store.reader import Origin, StoreReader
 
@@ -110,7 +110,7 @@ class StoreWriter(StoreReader):
         for paper_id, metadata in by_paper.items():
             for file in self._files("paper_id = ?", paper_id):
                 earlier = load_copy(self._database, file).given
-                if (given := first_known([metadata, earlier])) != earlier:
+                if (given := first_known(metadata, earlier)) != earlier:
                     self._database.execute("UPDATE files SET given = ? WHERE number = ?", [pack(given), file])
                     changed.append(file)
         regroup(self._database, changed)

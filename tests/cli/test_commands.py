@@ -165,3 +165,9 @@ print(setup.device, setup.count, setup.memory_gb, record.year, "transformers" in
     )
     assert (done.stdout, done.stderr) == ("NVIDIA A100 8 40 2021 False\n", "")
     assert not list(home.iterdir())  # onnxruntime's telemetry would keep a device id here
+
+
+def test_the_version_names_the_extractor_that_papers_remember(run, examples_graph):
+    code, out, _ = run("--version")
+    assert code == 0 and out.startswith("kgbuild 0.")
+    assert out.split()[-1] == next(examples_graph.records()).extractor

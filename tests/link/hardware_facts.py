@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from kgbuild.link.hardware.devices import DeviceCatalogue
 from kgbuild.link.hardware.setups import link_hardware
-from kgbuild.read import read_text
+from kgbuild.read.text import read_text
 from kgbuild.records import COUNT, DEVICE, MEMORY, Mention
 
 SHIPPED = files("kgbuild.ontology") / "hardware.csv"

@@ -6,7 +6,7 @@ from functools import cache
 from kgbuild.link.catalogue import load_catalogue
 from kgbuild.link.corpus import link_corpus
 from kgbuild.link.paper import link_paper
-from kgbuild.read import read_text
+from kgbuild.read.text import read_text
 from kgbuild.records import CLOUD, DEVICE, SOFTWARE, Mention, PaperRecord
 
 TYPES = {"software": SOFTWARE, "cloud": CLOUD, "device": DEVICE}

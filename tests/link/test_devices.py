@@ -3,7 +3,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kgbuild.errors import UsageError
-from kgbuild.link.hardware.device_names import name_parts, spelling_key
+from kgbuild.link.hardware.device_names import device_key, name_parts
 from kgbuild.link.hardware.device_sheets import spellings
 from kgbuild.link.hardware.devices import DeviceCatalogue
 from kgbuild.sheets import read_sheet
@@ -28,7 +28,7 @@ def test_the_catalogue_is_large_and_credited():
 
 def test_no_name_or_alias_stands_twice():
     rows = [row.cells for row in read_sheet(SHIPPED, ["name"])]
-    keys = [spelling_key(name) for row in rows for name in [row["name"], *row["aliases"].split("|")] if name]
+    keys = [device_key(name) for row in rows for name in [row["name"], *row["aliases"].split("|")] if name]
     assert len(set(keys)) == len(keys)
     assert len({device.id for device in devices()}) == len(rows)
 
@@ -114,7 +114,7 @@ def test_a_users_file_adds_devices_and_aliases(tmp_path, rows):
         ("name,kind\nAcme Z9,card", "line 2: the kind is 'card'"),
         ("name,year\nAcme Z9,24", "line 2: the year is '24'"),
         ("name,memory_gb\nAcme Z9,lots", "line 2: memory_gb is 'lots'"),
-        ("name,alias\nAcme Z9,Zed", "line 2: there is no column 'alias'"),
+        ("name,alias\nAcme Z9,Zed", "has a column 'alias'; name it 'aliases'"),
         ("name,vendor\n,Acme", "line 2: a name starts with a letter or digit"),
     ],
 )

@@ -14,7 +14,7 @@ from kgbuild.ner.config import SHIPPED_EXTRACTOR
 from kgbuild.ner.program_candidates import name_key
 from kgbuild.ner.programs import PROGRAMS_FILE, ProgramJudge
 from kgbuild.ner.training.judge_fitting import fit_judge, shipped_labels
-from kgbuild.read import read_text
+from kgbuild.read.text import read_text
 from kgbuild.records import DEVICE, SOFTWARE, Document, Mention
 from tests.link.marked_names import link, shipped, used
 

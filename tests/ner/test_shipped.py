@@ -13,7 +13,7 @@ from kgbuild.ner.config import SHIPPED_EXTRACTOR
 from kgbuild.ner.devices import resolve_device
 from kgbuild.ner.extractor import Extractor
 from kgbuild.ner.prediction import relabel
-from kgbuild.read import read_text
+from kgbuild.read.text import read_text
 from kgbuild.records import COUNT, DEVICE, MEMORY, SOFTWARE
 
 SENTENCE = "We trained the model with PyTorch on four NVIDIA V100 GPUs (32GB)."

@@ -1,8 +1,8 @@
 import pytest
 
 from kgbuild.errors import UnreadableError
-from kgbuild.read import read_text
 from kgbuild.read.characters import restore_ligatures
+from kgbuild.read.text import read_text
 from tests.read.samples import evidence, read, sentences
 
 PAPER = """Counting Boats in Fog

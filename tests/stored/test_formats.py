@@ -48,3 +48,12 @@ def test_its_text_and_mentions_can_be_linked_again(graph):
 def test_an_ingest_knows_its_papers(graph, in_process):
     assert graph.ingest(EXAMPLES).unchanged == 5
     assert_whole(graph)
+
+
+def test_stale_links_are_told_once_and_mended_by_relink(graph, caplog):
+    list(graph.records())
+    assert ["kgbuild relink" in message for message in caplog.messages] == [True]
+    graph.relink()
+    caplog.clear()
+    list(graph.records())
+    assert not caplog.messages

@@ -116,9 +116,8 @@ def _reads_as_device(sentence: Passage, match: DeviceMatch, vouchers: int, by_mo
     stands_alone = bool(sentence.before(_RUN_ON, start) and sentence.after(_PHRASE_END, end))
     if name.rstrip("s").isdigit():  # "on a 4090."
         return computing and bool(stands_alone or (counted and (vouchers or hardware or match.plural)))
-    is_common = len(name.replace("-", "")) <= 2 or (
-        name.isalpha() and not name.startswith("tpu")
-    )  # T4, Titan
+    # As T4 and Titan are.
+    is_common = len(name.replace("-", "")) <= 2 or (name.isalpha() and not name.startswith("tpu"))
     could_be_patients = is_common and not by_model and not sentence.before(_SINGLE, start)  # "on 12 T4 and…"
     if counted and (match.plural or (stands_alone and not could_be_patients)):
         return True

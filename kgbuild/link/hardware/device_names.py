@@ -43,10 +43,10 @@ def name_parts(name: str) -> list[str]:
     return _PART.findall(TRADE_MARK.sub("", lower_case(name)))
 
 
-def spelling_key(name: str) -> str:
+def device_key(name: str) -> str:
     """What all spellings of a name share.
 
-    >>> spelling_key("RTX-2080 Ti") == spelling_key("rtx™ 2080ti")
+    >>> device_key("RTX-2080 Ti") == device_key("rtx™ 2080ti")
     True
     """
     return "".join(name_parts(name))

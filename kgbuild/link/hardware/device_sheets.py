@@ -3,19 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import cast, get_args
 
 from kgbuild.errors import UsageError
-from kgbuild.link.hardware.device_names import VENDOR_OF_BRAND, spelling_key
+from kgbuild.link.columns import read_rows
+from kgbuild.link.hardware.device_names import VENDOR_OF_BRAND, device_key
 from kgbuild.link.hardware.quantities import number_value
 from kgbuild.link.spelling import slug
 from kgbuild.records import DeviceKind
-from kgbuild.sheets import read_sheet
 
-_COLUMNS = frozenset({"name", "vendor", "kind", "year", "memory_gb", "aliases", "source"})
+_COLUMNS = ("name", "vendor", "kind", "year", "memory_gb", "aliases", "source")
 _LONGEST_NAME = 80
 _slug = lru_cache(maxsize=4096)(slug)  # linking a paper asks every device for its id
 
@@ -40,7 +39,7 @@ def read_devices(files: Sequence[Path]) -> dict[str, Device]:
     devices: list[Device] = []
     index_of: dict[str, int] = {}
     for path in files:
-        for line, cells in read_sheet(path, ["name"]):
+        for line, cells in read_rows(path, _COLUMNS):
             try:
                 _add_row(cells, devices, index_of)
             except ValueError as error:
@@ -58,11 +57,7 @@ def spellings(device: Device) -> list[str]:
 
 
 def _add_row(cells: dict[str, str], devices: list[Device], index_of: dict[str, int]) -> None:
-    # Other columns are the user's own notes, but a misspelt one would silently do nothing.
-    for column in sorted(cells.keys() - _COLUMNS):
-        if meant := get_close_matches(column, _COLUMNS - cells.keys(), n=1, cutoff=0.7):
-            raise ValueError(f"there is no column '{column}'; call it {meant[0]}")
-    index = index_of.get(spelling_key(cells["name"]), len(devices))
+    index = index_of.get(device_key(cells["name"]), len(devices))
     if index == len(devices):
         devices.append(_new_device(" ".join(cells["name"].split())))
     device = devices[index] = _amended(devices[index], cells)
@@ -71,7 +66,7 @@ def _add_row(cells: dict[str, str], devices: list[Device], index_of: dict[str, i
             raise ValueError(
                 f"a name starts with a letter or digit and has at most {_LONGEST_NAME} characters"
             )
-        if (owner := index_of.setdefault(spelling_key(spelling), index)) != index:
+        if (owner := index_of.setdefault(device_key(spelling), index)) != index:
             raise ValueError(
                 f"'{spelling}' already names {devices[owner].name}, so it cannot name {device.name}"
             )
@@ -84,19 +79,19 @@ def _new_device(name: str) -> Device:
 
 def _amended(device: Device, cells: dict[str, str]) -> Device:
     """The device with what the row says of it: aliases are added, and other cells replace."""
-    kind, year = cells.get("kind", "").lower() or device.kind, cells.get("year", "")
+    kind, year = cells["kind"].lower() or device.kind, cells["year"]
     if kind not in get_args(DeviceKind):
         raise ValueError(f"the kind is '{kind}'; write one of {', '.join(get_args(DeviceKind))}")
     if year and not re.fullmatch(r"\d{4}(\.0)?", year):
         raise ValueError(f"the year is '{year}'; write four digits")
-    vendor = cells.get("vendor", "")
-    aliases = (" ".join(alias.split()) for alias in re.split(r"[|;,\n]", cells.get("aliases", "")))
+    vendor = cells["vendor"]
+    aliases = (" ".join(alias.split()) for alias in re.split(r"[|;,\n]", cells["aliases"]))
     return Device(
         name=device.name,
         kind=cast(DeviceKind, kind),
         vendor=VENDOR_OF_BRAND.get(vendor.lower(), vendor) or device.vendor,
         year=int(year[:4]) if year else device.year,
-        memory_sizes_gb=_memory_sizes(cells.get("memory_gb", "")) or device.memory_sizes_gb,
+        memory_sizes_gb=_memory_sizes(cells["memory_gb"]) or device.memory_sizes_gb,
         aliases=tuple(dict.fromkeys((*device.aliases, *filter(None, aliases)))),
     )
 

@@ -16,7 +16,7 @@ from kgbuild.link.hardware.device_names import (
     FORM_FACTOR,
     GAP,
     VENDOR_OF_BRAND,
-    spelling_key,
+    device_key,
     spellings_pattern,
 )
 from kgbuild.link.hardware.device_sheets import Device, read_devices, spellings
@@ -94,7 +94,7 @@ class DeviceCatalogue:
 
     def narrowed_to(self, text: str) -> "DeviceCatalogue":
         """Only the devices that this short text could name, whose pattern is far quicker to compile."""
-        letters = spelling_key(text)
+        letters = device_key(text)
         kept = {device for key, device in self._by_key.items() if key in letters or device.kind == "tpu"}
         return _catalogue_of(tuple(item for item in self._by_key.items() if item[1] in kept))
 
@@ -108,7 +108,7 @@ class DeviceCatalogue:
         return _without_overlaps(matches)
 
     def _read_name(self, text: str, lower: str, match: re.Match[str]) -> DeviceMatch | None:
-        key, end = spelling_key(match["name"]), match.end()
+        key, end = device_key(match["name"]), match.end()
         device, plural = self._by_key[key], bool(match["plural"])
         # "V100s" are several V100, while "V100S" and "L40s GPUs" are models of their own.
         could_be_plural = key.endswith("s") and key[:-1] in self._by_key and text[end - 1] == "s"
@@ -122,7 +122,7 @@ class DeviceCatalogue:
         if key.isdigit() and not branded and not _could_be_model_number(lower, match.start("name"), key):
             return None
         device, end = _with_model_suffix(device, lower, end)
-        device = self._by_key.get(spelling_key(device.name), device)
+        device = self._by_key.get(device_key(device.name), device)
         certain = branded or bool(_NOUN_AFTER.match(lower, end)) or lower.startswith("gpu", start)
         return DeviceMatch((start, end), device, certain, plural)
 

@@ -44,9 +44,8 @@ _WORD_AFTER = re.compile(
 
 _PRODUCT_BEFORE = re.compile(rf"(?P<count>{COUNT}(?: ?{TIMES} ?{COUNT}){{1,2}})(?: ?{TIMES})?[ -]?\Z")
 _COUNTS_BEFORE = (
-    re.compile(
-        rf"(?P<count>{COUNT}) (?:out )?of (?:(?:the|these|its|our) (?:{COUNT} )?|{COUNT} )\Z"
-    ),  # 2 of the 8
+    # 2 of the 8
+    re.compile(rf"(?P<count>{COUNT}) (?:out )?of (?:(?:the|these|its|our) (?:{COUNT} )?|{COUNT} )\Z"),
     _PRODUCT_BEFORE,
     re.compile(rf"(?P<count>{COUNT_RANGE})(?: ?{TIMES})?[ -]?\(?\Z"),
     re.compile(rf"(?P<count>{COUNT})(?: \(\d{{1,4}}\))?(?: ?{TIMES}|-way)?[ -]?\(?\Z"),  # eight (8)

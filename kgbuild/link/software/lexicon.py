@@ -19,9 +19,8 @@ Category = Literal["software", "platform", "lookalike"]
 
 _COLUMNS = ("name", "kind", "aliases", "needs_context", "clues")
 _GAP = re.compile(r"(?:['’]s)? ?[-‐‑–−_/&*]? ?|\.")  # between the words of one name
-_WORD_START = re.compile(
-    r"(?<![^\W\d])(?<![^\W\d]\d)(?<![^\W\d]\d{4})"
-)  # a footnote's number may come before
+# A footnote's number may come before.
+_WORD_START = re.compile(r"(?<![^\W\d])(?<![^\W\d]\d)(?<![^\W\d]\d{4})")
 _WORD_END = re.compile(r"(?!_|\d*[^\W\d])|(?=[vV]\d)")  # or after, and so may a version
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|\+\+")  # Py, Torch, 3, D
 _SHORTEST_BROKEN = 7  # letters of a name that may be broken anywhere, as at a line's end

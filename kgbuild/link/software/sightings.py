@@ -15,7 +15,7 @@ from kgbuild.link.software.use import is_used
 from kgbuild.records import SOFTWARE, Document, Evidence, FoundBy, Mention, Role
 
 MOST_EVIDENCE = 3
-# A name that no judge weighed, as in an older graph, is a program by its support and the model's score.
+# With an extractor that has no judge, a name is a program by its support and the model's score.
 _LEAST_SCORE = {Support.STATED: 0.1, Support.SHOWN: 0.3}
 _MOST_READ = 20  # occurrences of one name whose role is read
 

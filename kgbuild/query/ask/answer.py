@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from operator import itemgetter
 
-from kgbuild.link.catalogue import Catalogue, load_catalogue
+from kgbuild.link.catalogue import CATALOGUE_FOLDER, Catalogue, load_catalogue
 from kgbuild.query.ask.conditions import (
     EVERY_PAPER,
     UNKNOWN,
@@ -30,7 +30,7 @@ COLUMNS = ("id", "title", "year", "matched", "evidence", "page", "source")
 
 def ask(papers: Papers, question: str, *, neo4j: bool = False, explain: bool = False) -> Table:
     """One row a paper. The notes say how the question was read, and what the answer may miss."""
-    catalogue = load_catalogue(papers.directory / "catalogues")
+    catalogue = load_catalogue(papers.directory / CATALOGUE_FOLDER)
     graph = AskedGraph(papers, neo4j=neo4j)
     condition = read_question(question, catalogue, graph)
     found = {row["id"]: row for row in graph.find_papers(condition)}
