@@ -8,7 +8,8 @@ from kgbuild.link.software.readings import Support
 from kgbuild.link.software.sightings import Sighting
 
 # The judgements, in thousandths, that make an uncatalogued name a program.
-_PROGRAM = 500
+_PROGRAM = 800  # below it, most are methods or glued words
+_VOUCHED_PROGRAM = 500  # where other papers judge so too
 _SHOWN_PROGRAM = 300  # where the wording shows one too; set on held-out names
 _SURE_PROGRAM = 900  # whatever other papers say
 
@@ -45,6 +46,9 @@ class Tally:
         return "software" if settled in ("software", "none") and self._is_program(sighting) else "none"
 
     def _is_program(self, sighting: Sighting) -> bool:
-        needed = _SHOWN_PROGRAM if sighting.support >= Support.SHOWN else _PROGRAM
-        own = sighting.program
+        own, needed = sighting.program, _PROGRAM
+        if sighting.support >= Support.SHOWN:
+            needed = _SHOWN_PROGRAM
+        elif self.program - own >= _VOUCHED_PROGRAM * max(1, self.papers - 1):
+            needed = _VOUCHED_PROGRAM
         return own >= _SURE_PROGRAM or mixed(own, self.program, self.papers) >= needed

@@ -38,7 +38,7 @@ def test_other_papers_overrule_a_stray_device():
 
 def test_other_papers_drop_a_doubtful_program_but_not_a_sure_one():
     doubters = ["We compare with «Brindle|program=0.02» too."] * 4
-    doubtful, sure = (f"We adapt «Brindle|program={program}»." for program in (0.7, 0.9))
+    doubtful, sure = (f"We adapt «Brindle|program={program}»." for program in (0.8, 0.9))
     assert used(link(doubtful).facts.software) == ["Brindle"]
     assert used(settle([doubtful, *doubters])[1][0].software) == []
     assert used(settle([sure, *doubters])[1][0].software) == ["Brindle"]
