@@ -39,9 +39,15 @@ _DOING = (
     )
     + "(?:s|d|ed)?"
 )
+# Cited authors who open a clause are its subject, whatever they do: "Ames et al. (2020) relied on".
+_CITED_SUBJECT = (
+    rf"^ ?(?:(?-i:[A-Z])[\w-]+ (?:and |& )?)?{_CITED_AUTHORS}"
+    r"(?:['’]s| (?:\w+ly )?(?:\w{3,}ed|rely|achieve|apply|adopt|perform|conduct|obtain))"
+)
 _OTHERS = _cue(
     rf"(?:they|others) (?:{_DOING}|{_REPORTING}), "
     rf"{_CITED_AUTHORS} (?:{_DOING}|{_REPORTING}|runs?|need(?:s|ed)?|require[ds]?), "
+    rf"(?:{_CITED_AUTHORS}|\d\]),?[ ]who, {_CITED_SUBJECT}, "
     rf"\d+\],? ?(?:(?:that|which|who) {_REPORTING}|{_REPORTING} that), "
     rf"(?-i:In) (?:\[\d{{1,3}}\]|(?:\w+ )?{_CITED_AUTHORS}), (?<!we )reported that, "
     "(?:the|its|their) (?:original )?(?:authors|developers|creators), (?:its|their) (?:model card|report), "
@@ -49,11 +55,12 @@ _OTHERS = _cue(
     "(?:works?|stud(?:y|ies)|research|researchers|papers?|approaches|efforts|authors|literature), "
     r"the original (?:[\w-]+ )?(?:paper|work|study|publication|model|setup), originally, reportedly, "
     "(?:the winning|other|another|rival) (?:team|lab)s?, "
-    r"(?!this |the |our )(?-i:[A-Z])[\w-]+ paper, "
+    r"(?!this |the |our )(?-i:[A-Z])[\w-]+(?: [\d.]+)? (?:paper|(?:technical )?report(?=,)), "
     r"their (?:[\w-]+ )?(?:models?|work|paper|experiments?|method|approach|system|setup|training)"
 )
 _FOLLOWING = _cue(
-    "following, as in, as per, similar(?:ly)? to, same, consistent with, in line with, based on, like"
+    "follow(?:s|ed|ing)?, as in, as per, similar(?:ly)? to, same, consistent with, in line with, based on, "
+    "like"
 )
 _CREDITED_AFTER = re.compile(
     r"[^,;]{0,40}? (?:(?:used|reported|required|needed|employed) (?:in|by) "
@@ -90,6 +97,12 @@ _NEGATED = re.compile(
 _NEGATED_AFTER = re.compile(
     r"(?: [\w-]+){0,2}? (?:is|are|was|were) (?:not (?:used|available|needed|required|tested)|unavailable)"
 )
+_LEFT_BEHIND = re.compile(
+    r"\b(?:(?:ported|migrated|translated|rewr[io]te|rewritten|switched)(?: [\w-]+){0,4} from"
+    r"|we (?:\w+ )?(?:replaced?|re-?implement(?:ed)? the original)) \Z",
+    re.IGNORECASE,
+)
+_POSTPONED = re.compile(r"\b(?:leave|left|defer)\b[^,;]{0,70} (?:to|for|as) future (?:work|research)")
 _INSPIRED = re.compile(r"\binspired by (?:[\w-]+ ){0,4}[\w-]*\Z", re.IGNORECASE)
 _HYPOTHETICAL = _cue(
     "would(?! like| also like), might, (?<!we )could(?! only| not| take| be up), (?-i:may), should, "
@@ -178,15 +191,23 @@ def names_the_authors(clause: Clause) -> bool:
 
 
 def _is_denied(clause: Clause) -> bool:
-    """Whether the use is negated, or only possible, planned or imitated."""
+    """Whether the use is negated, given up, or only possible, planned or imitated."""
     before = clause.before
     if _NEGATED.search(before[-100:]) or _INSPIRED.search(before[-60:]) or _NEGATED_AFTER.match(clause.after):
+        return True
+    if _LEFT_BEHIND.search(before[-60:]) or _is_postponed(clause):
         return True
     # "We halved the batch so that it would fit on our V100" tells of a real V100.
     if before.endswith("our ") or _DESIGN_GOAL.search(before):
         return False
     modal = _last_end(_HYPOTHETICAL, before)
     return modal > 0 and not (_WORK_DONE.search(before, modal) or _NEW_SUBJECT.search(before, modal))
+
+
+def _is_postponed(clause: Clause) -> bool:
+    """Whether the name stands inside "we leave … to future work"."""
+    matches = _POSTPONED.finditer("".join(clause))
+    return any(match.start() < len(clause.before) < match.end() for match in matches)
 
 
 def _is_credited_to_others(clause: Clause) -> bool:

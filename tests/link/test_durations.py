@@ -23,6 +23,9 @@ TIMES = {
     "Model | BLEU | Training time (min)\n\nSmall | 21.3 | 45\n\nTable 1: Costs.": [(0.75, "wall")],
     "The project needed 300 hours of GPU time.": [(300, "device")],
     "Each experiment took 1:30 hours.": [(1.5, "wall")],
+    "Training took 2h45.": [(2.75, "wall")],
+    "Training took an hour and a half.": [(1.5, "wall")],
+    "Training took two days and a half.": [(60, "wall")],
     "Training took 1h30min.": [(1.5, "wall")],
     "It took our method 20 hours to verify the set.": [(20, "wall")],
     "We saw about 6 minutes per epoch.": [(0.1, "wall")],
@@ -62,6 +65,7 @@ def test_times(text, expected):
         ("We trained on 8 A100s for 12 hours and then tuned for 3 hours.", [(None, None)]),
         ("We trained on 8 A100s for 12 hours, 300 GPU hours with all the trials.", [(12, 300)]),
         ("We have 8 A100s. The data is noisy. We clean it. Fine-tuning takes 3 hours.", [(3, None)]),
+        ("We trained on 8 A100s. The baseline took 2 hours on a CPU.", [(None, None)]),
         ("Training took 40 hours on one V100 and 10 hours on two A100s.", [(40, 40), (10, 20)]),
     ],
 )

@@ -24,6 +24,12 @@ USED = [
     "Like most studies, we compute scores with *SacreBLEU*.",
     "*Stanza* is a parser that we use for all languages.",
     "No images were excluded, and all were registered using *ANTs*.",
+    "We follow Ames et al. (2019), who use *Moses*.",
+    "We use Ames et al.'s (2019) *PyTorch* code.",
+    "Unlike Ames et al. (2019), who used DyNet, we use *JAX*.",
+    "We ported the model from Caffe to *PyTorch*.",
+    "We replace NLTK with *spaCy*.",
+    "We use *PyTorch* and leave other back ends to future work.",
 ]
 MENTIONED = [
     "We did not use *DeepSpeed*.",
@@ -42,6 +48,15 @@ MENTIONED = [
     "Inspired by the search tool *BLAST*, we extend seeds greedily.",
     "A. Ames and B. Bose, “Aligning speech with *Kaldi*,” 2017.",
     "*CUDA* was not available on the robot.",
+    "Unlike Ames et al. (2019), who used *DyNet*, we use JAX.",
+    "Ames et al. [12], who tokenize with *Moses*, report higher scores.",
+    "Ames et al. (2019) applied *spaCy* to the abstracts.",
+    "Ames and Bose (2019) rely on *Kaldi*.",
+    "Ames et al.'s (2019) tagger was written in *Theano*.",
+    "We ported the model from *Caffe* to PyTorch.",
+    "We replace *NLTK* with spaCy.",
+    "We reimplemented the original *TensorFlow* code in PyTorch.",
+    "We leave a *JAX* implementation to future work.",
 ]
 
 

@@ -83,6 +83,8 @@ COUNTS = {
     "We timed it on a server with E5-2690 Intel Xeon CPUs.": "Intel Xeon",
 }
 NODES = {
+    "We used A100 GPUs, eight per node, on 4 nodes.": "32×A100",
+    "We used 64 A100 GPUs (8 per node).": "64×A100",
     "We trained on 4 nodes of 8 A100s.": "32×A100",
     "We trained on two servers, each equipped with four RTX 3090 GPUs.": "8×RTX 3090",
     "We trained on 16 nodes (8 H100 GPUs per node).": "128×H100",
@@ -119,6 +121,8 @@ NODES = {
     "We pre-trained on 8 nodes, each with 4 A100 GPUs. We tuned on one node.": "32×A100",
 }
 MEMORY = {
+    "We used A100 and A800 GPUs, both with 80GB of memory.": "A100:80; A800:80",
+    "We used either A100 or A800 GPUs (80GB in both cases).": "A100:80; A800:80",
     "We used 4 V100 GPUs, each with 32 GB of memory.": "4×V100:32",
     "We used an RTX A6000 with 48GB RAM.": "1×RTX A6000:48",
     "We used an RTX 3090 with 128GB RAM.": "1×RTX 3090",
@@ -217,6 +221,8 @@ NO_DEVICES = [
     "We trained the model on 40 {{T4}} lesions.",
 ]
 OTHERS = {
+    "Unlike Ames et al. (2020), who used 64 V100 GPUs, we use one RTX 3090.": "1×RTX 3090",
+    "We follow Ames et al. (2020), who use 8 A100 GPUs, but train on 2 T4 GPUs.": "2×T4",
     "Lee et al. (2021) trained their model on 256 TPU v3 chips, whereas we use 4 A40 GPUs.": "4×A40",
     "Unlike prior work that needs 64 A100 GPUs, we train on a single RTX 3090.": "1×RTX 3090",
     "We train on 2 V100s, far fewer than the 128 A100 GPUs used by Chen et al. (2023).": "2×V100",
@@ -252,6 +258,9 @@ OTHERS = {
     "Zhang and Li (2022) needed 16 A100s.": "",
 }
 NOT_RUN_ON = [
+    "Ames et al. (2020) achieve this with 128 A100 GPUs.",
+    "According to the Heron 2 report, training used 2000 A100 GPUs.",
+    "Training Heron is estimated to need 1024 A100 GPUs.",
     "With 64 H100s, training would finish in a day.",
     "A single RTX 3090 should be enough to reproduce our results.",
     "Had we used an H100, training would have been faster.",

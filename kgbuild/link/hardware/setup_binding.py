@@ -20,6 +20,7 @@ _MOST_IN_A_SENTENCE = 30  # a longer run of devices is a table, and is read in p
 _ALTERNATIVE = re.compile(r" ?/ ?|,? \(?or ")
 _LIST_GAP = re.compile(r" ?/ ?|(?:,? \(?(?:and|or)|,) (?:an? )?")
 _TWO_SIZES = re.compile(r"\)?,? (?:with|of|having) (\d{1,3}) ?(?:gi?b?)? and (\d{1,3}) ?gi?b?\b")
+_OF_BOTH = re.compile(r"\)?,? \(?(?:both|all) (?:equipped )?(?:with|having) | in (?:both|either|all) cases?")
 _APPOSITION = re.compile(r"[ :(,]{0,3}(?:of |(?:of )?(?:type|model) |i\.e\.,? |namely |all |each |either )?")
 _RESPECTIVELY = re.compile(r"(?:(?!gpu|tpu)[^;]){0,90}?respectively")
 _SECOND_COUNT = re.compile(rf" for(?: (?!{COUNT} )[\w.-]+){{1,5}},? and (?:on )?(?P<count>{COUNT}) for ")
@@ -158,7 +159,7 @@ def _owner_of_noun(sentence: Passage, plain: Phrase, named: list[Phrase]) -> Phr
 
 
 def _share_in_list(sentence: Passage, first: Phrase, second: Phrase) -> None:
-    """Read "8 V100 or A100 GPUs", and "V100 and A100 GPUs with 32 GB and 80 GB"."""
+    """Read "8 V100 or A100 GPUs", "V100 and A100 GPUs with 32 GB and 80 GB", and "…, both with 80 GB"."""
     gap = sentence[first.span[1], second.span[0]]
     if not (first.sighting.device and second.sighting.device and _LIST_GAP.fullmatch(gap)):
         return
@@ -170,6 +171,8 @@ def _share_in_list(sentence: Passage, first: Phrase, second: Phrase) -> None:
             mark for mark in first.marks if mark[1] <= first.sighting.span[0] and mark != first.count_span
         ]
         second.set_memory(Memory(first.memory_gb, leading[0]) if leading else None)
+    if second.memory_gb and sentence.after(_OF_BOTH, second.span[1]):
+        first.set_memory(Memory(second.memory_gb, max(second.marks)))
     sizes = None if first.memory_gb else sentence.after(_TWO_SIZES, second.span[1])
     if sizes and is_real_size(int(sizes[1]), first.sighting) and is_real_size(int(sizes[2]), second.sighting):
         second.memory_gb = ()

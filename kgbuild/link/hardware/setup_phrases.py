@@ -55,6 +55,7 @@ _COUNT_AFTER = re.compile(
     rf"| ?\((?:n ?= ?(?P<sample>{COUNT})|(?P<bracketed>{COUNT}) ?{TIMES})\)"
     rf"|(?:,| ?\() ?(?P<listed>{COUNT}) "
     r"(?:cards|units|of them|in total|in all|per (?:job|run|model|experiment))\b"
+    rf"|\)?(?:,| ?\() ?(?P<each>{COUNT})(?= per {NODE_NOUN})"
 )
 _NUMBER_OF_BEFORE = re.compile(r"(?:\bnumber of|\bno\. of|# ?(?:of)?) ?\Z")
 _NUMBER_OF_AFTER = re.compile(rf"(?: used)?(?: is| was| ?[:=|])?(?: set to)? (?P<count>{COUNT})(?! \|? ?\d)")

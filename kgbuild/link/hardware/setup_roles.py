@@ -29,6 +29,7 @@ _IN_THEORY = re.compile(
     any_of(
         r"estimated? that [^,;]{0,60}\b(?:needs?|requires?), (?:small|light|fast) enough (?:to|for), "
         r"(?:users?|anyone|researchers|practitioners) (?:with|who), it is (?:common|typical|usual) to, "
+        "(?:is|are) estimated to (?:need|require), "
         "(?:is|are) (?:typically|usually|commonly|often) (?:pre-?)?trained"
     )
     + r"\b[^,;]{0,40}\Z",
@@ -39,6 +40,9 @@ _EXAMPLE = re.compile(r"\b(?:such as|(?<=s )like|(?<=, )like) (?:an? |the )?\Z")
 _BY_OTHERS = re.compile(
     r"(?: (?!with|using|and)[\w-]+(?<!ed)){0,4} by (?:[A-Z]\w+ et al|(?:its|their|the) (?:original )?authors)"
 )
+
+# To follow a paper is to take its tools, but never its machines.
+_IN_THEIR_CLAUSE = re.compile(r"(?:et al\.?|[)\]]),? who [^,;]*\Z")
 
 _ESTABLISHED = any_of("released, public, published, official, competing, existing, earlier, previous, prior")
 # Words that have a capital without being a system's name.
@@ -107,6 +111,8 @@ def _is_only_talk(clause: Clause, stance: Stance) -> bool:
 
 def _is_anothers(document: Document, phrase: Phrase, clause: Clause) -> bool:
     """With no citation, a named system is another's if it ran on a large cluster or is set against "us"."""
+    if _IN_THEIR_CLAUSE.search(clause.before):
+        return True
     if names_the_authors(clause):
         return False
     if _BY_OTHERS.match(clause.after):

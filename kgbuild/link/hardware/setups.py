@@ -17,6 +17,7 @@ from kgbuild.link.roles import clause_around, names_the_authors
 from kgbuild.records import Document, Duration, Evidence, Mention, Role, Setup
 
 _TIME_ON_DEVICE = re.compile(r"[^,;\d]{0,25}\b(?:on|with|using) (?:an? |the )?")
+_ON_CPU = re.compile(r"\bon (?:an? |the |one |a single )?CPU")
 _DEVICE_FOR_TIME = re.compile(r" (?:for|in) (?:about |around |approximately )?")
 
 
@@ -65,7 +66,10 @@ def _owners(document: Document, times: list[StatedTime], drafts: list[Draft]) ->
 
     def owner(time: StatedTime) -> int | None:
         sentence = document.sentence_index(time.span[0])
-        near = phrases.get((time.role, sentence)) or phrases.get((time.role, sentence - 1))
+        near = phrases.get((time.role, sentence))
+        if not near and has_accelerator and _ON_CPU.search(document.text, *document.sentences[sentence]):
+            return None
+        near = near or phrases.get((time.role, sentence - 1))
         if not near:
             return used[0] if len(used) == 1 and time.role == "used" else None
         if len({index for index, _ in near}) == 1:

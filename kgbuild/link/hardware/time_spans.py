@@ -15,7 +15,8 @@ _HOURS_IN_MONTH = 30 * 24
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 
 _UNIT = re.compile(
-    r"(?:hours?|hrs?|days?|weeks?|months?|years?|min(?:ute)?s?|seconds|h(?<=[\d ]h))\b|h(?<=\dh)(?=\d\dm)"
+    r"(?:hours?|hrs?|days?|weeks?|months?|years?|min(?:ute)?s?|seconds|h(?<=[\d ]h))\b"
+    r"|h(?<=\dh)(?=[0-5]\d(?:m|\b(?! gpu)))"
 )
 _DEVICE = any_of(
     r"(?:nvidia |tesla )?(?:rtx ?|[a-z]|mi|gh)\d{2,4}x?, [gtcn]pu(?:[ -]?v\d\w?)?, core, chip, device, "
@@ -30,6 +31,7 @@ _AMOUNT_BEFORE = re.compile(
     rf"(?:(?P<device>(?:[ -]{_DEVICE}|[gtc]pu){{1,3}})[ ·×*-]?| ?)\Z"
 )
 _DEVICE_AFTER = re.compile(rf" of {_DEVICE}(?: gpu)?[ -](?:time|comput)")
+_FRACTION_AFTER = re.compile(r" and a half\b(?![ -](?:hour|day|week|month))|(?<=\dh)(?P<minutes>\d\d)\b")
 _SMALLER_PART = re.compile(
     r",? ?(?:and )?(?P<number>\d{1,2}) ?(?P<unit>hours?|hrs?|min(?:ute)?s?|seconds?|[hms])\b"
 )
@@ -77,6 +79,8 @@ def _with_smaller_parts(lower: str, value: float, unit: Match) -> tuple[float, i
     """The hours and the end of their words, as "2 days and 6 hours" is one time."""
     size = hours_in(unit[0])
     hours, end = value * size, unit.end()
+    if rest := _FRACTION_AFTER.match(lower, end):  # "an hour and a half", "1h30"
+        return hours + (int(rest["minutes"]) / 60 if rest["minutes"] else size / 2), rest.end()
     while (part := _SMALLER_PART.match(lower, end)) and size / 61 < hours_in(part["unit"]) < size:
         size = hours_in(part["unit"])
         hours, end = hours + int(part["number"]) * size, part.end()

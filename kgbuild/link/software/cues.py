@@ -30,20 +30,21 @@ _PROGRAMS_BEFORE = re.compile(
     re.I,
 )
 _IMPLEMENTED_WITH = re.compile(
-    r"\b(?:(?:(?:re-?)?implement(?:ed|s|ations?)?|coded?|written|programmed|codebase)"
+    r"\b(?:(?:(?:re-?)?implement(?:ed|s|ations?)?|coded?|written|wrote|programmed|codebase)"
     r"(?: [\w-]+){0,5}? (?:in|with|using|on top of|(?:based|built|builds?) (?:up)?on)"
     r"|(?:implementations?|implemented|code|functions?|scripts?)(?: [\w-]+){0,3}? (?:from|by|in)) (?:the )?$",
     re.I,
 )
 _USED = re.compile(
     r"\b(?:us(?:e[sd]?|ing)|utili[sz](?:e[sd]?|ing)|employ(?:s|ed|ing)?|leverag(?:e[sd]?|ing)|adopt(?:s|ed)?"
-    r"|appl(?:y|ied)|r[au]n|rel(?:y|ied) on|with|via|through|(?!inspired|released|hosted)\w+ed by) "
+    r"|appl(?:y|ied)|r[au]n|rel(?:y|ied) on|with|via|through|(?!inspired|released|hosted)\w+ed by"
+    r"|(?:performed|conducted|done|carried out|analy[sz]ed|processed) in) "
     r"(?:the (?:open-source )?)?[“\"‘']?$",
     re.I,
 )
 _USED_AFTER = re.compile(rf"{ASIDE} (?:is|was|are|were) (?:\w+ )?(?:used|employed|utili[sz]ed|applied)\b")
 _ANY_SIGN = re.compile(
-    r"librar|tool|package|software|code|language|simulator|engine|framework|implement|written|programmed"
+    r"librar|tool|package|software|code|language|simulator|engine|framework|implement|written|wrote|programmed"
     r"|version|\d\.\d|cloud|instance"
 )
 _LIST_GAP = re.compile(

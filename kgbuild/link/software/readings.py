@@ -68,9 +68,8 @@ def _read_list(document: Document, names: list[Occurrence], repositories: set[st
                 beside_a_tool,
                 beside_a_tool and cues.ends_an_item(words),
             ]
-            yield Reading(
-                name, words, version, Support.STATED if of_programs else _support(words, sum(hints))
-            )
+            support = Support.STATED if of_programs else _support(words, around[0], sum(hints))
+            yield Reading(name, words, version, support)
 
 
 def _lists(text: str, occurrences: Sequence[Occurrence]) -> Iterator[list[Occurrence]]:
@@ -99,10 +98,11 @@ def _deserves_a_look(name: Occurrence, words: Surroundings) -> bool:
     return cues.may_describe_a_program(words) or cues.has_clue(words, name.match.entry.clues)
 
 
-def _support(words: Surroundings, hints: int) -> Support:
+def _support(words: Surroundings, first_of_list: Surroundings, hints: int) -> Support:
     if cues.names_a_program(words):
         return Support.STATED
-    hints += cues.hints_at_a_program(words) + cues.is_implemented_with(words)
+    lead = first_of_list if cues.ends_an_item(words) else words  # "written in C++ and Rust."
+    hints += cues.hints_at_a_program(words) + cues.is_implemented_with(lead)
     if hints:
         return Support.SHOWN if hints > 1 else Support.HINTED
     return Support.USED if cues.is_object_of_use(words) else Support.NONE
