@@ -7,6 +7,12 @@ from kgbuild.records import DEVICE, Document, Mention
 from tests.link.hardware_facts import devices, link, summary, used
 
 COUNTS = {
+    "We used a node with 8 A100 GPUs, of which only 2 were used for each run.": "2×A100",
+    "We trained on a server with 8 A100 GPUs (only one is used at a time).": "1×A100",
+    "We used four of the server's eight V100 GPUs.": "4×V100",
+    "We train the small model on 32 H100 GPUs and the large one on 256.": "32×H100; 256×H100",
+    "We trained on 2 (two) Nvidia V100 GPUs.": "2×V100",
+    "We trained on 16 AWS Trainium chips.": "16×Amazon Trainium",
     "Each run occupied 4xV100-32G.": "4×V100:32",
     "The sweep ran on 2 × NVIDIA RTX A5000 (24 GB).": "2×RTX A5000:24",
     "We trained with 8*A800-80G.": "8×A800:80",
@@ -83,6 +89,8 @@ COUNTS = {
     "We timed it on a server with E5-2690 Intel Xeon CPUs.": "Intel Xeon",
 }
 NODES = {
+    "We used 5 servers, two with 8 V100 GPUs and three with 8 A100 GPUs.": "16×V100; 24×A100",
+    "We used 2 machines, one with 4 V100 GPUs and the other with 8 A100 GPUs.": "4×V100; 8×A100",
     "We used A100 GPUs, eight per node, on 4 nodes.": "32×A100",
     "We used 64 A100 GPUs (8 per node).": "64×A100",
     "We trained on 4 nodes of 8 A100s.": "32×A100",

@@ -23,13 +23,17 @@ _TWO_SIZES = re.compile(r"\)?,? (?:with|of|having) (\d{1,3}) ?(?:gi?b?)? and (\d
 _OF_BOTH = re.compile(r"\)?,? \(?(?:both|all) (?:equipped )?(?:with|having) | in (?:both|either|all) cases?")
 _APPOSITION = re.compile(r"[ :(,]{0,3}(?:of |(?:of )?(?:type|model) |i\.e\.,? |namely |all |each |either )?")
 _RESPECTIVELY = re.compile(r"(?:(?!gpu|tpu)[^;]){0,90}?respectively")
-_SECOND_COUNT = re.compile(rf" for(?: (?!{COUNT} )[\w.-]+){{1,5}},? and (?:on )?(?P<count>{COUNT}) for ")
+_SECOND_COUNT = re.compile(
+    rf" for(?: (?!{COUNT} )[\w.-]+){{1,5}},? and (?:on )?(?P<count>{COUNT}) for "
+    rf"|,? and the(?: [\w.-]+){{1,3}} on (?P<last>{COUNT})(?=\.?\Z)"
+)
 _USED = r"(?:\w+ ){1,3}us(?:e|ed|es) (?:only |just )?(?:a )?"
 # "…, of which we used one". After another plural, "which" and "them" may mean that.
 _SHARE_USED = re.compile(
     r"(?:(?![a-z]{3}s\b)[^.;]){0,40}?[,.;] "
     rf"(?:of which {_USED}(?P<count>{COUNT})|{_USED}(?P<object>{COUNT}) of them\b"
     rf"|(?:only )?(?P<subject>{COUNT}) of (?:which|them) (?:is|are|was|were) used)"
+    rf"|(?:, of which | \()(?:only )?(?P<passive>{COUNT}) (?:is|are|was|were) used"
 )
 _COUNT_AND_BEFORE = re.compile(rf"(?<![\w.=-])(?<!size )(?<!of )(?P<count>{COUNT}) and \Z")
 _ON_BEFORE = re.compile(r"\bon \Z")
@@ -224,7 +228,7 @@ def _with_second_count(sentence: Passage, phrase: Phrase) -> list[Phrase]:
     if not match or not phrase.count_span:
         return [phrase]
     second = replace(phrase, marks=[mark for mark in phrase.marks if mark != phrase.count_span])
-    second.set_count(match)
+    second.set_count(match, match.lastgroup or "count")
     return [phrase, second]
 
 

@@ -22,6 +22,11 @@ _HOLDS = re.compile(
     rf"(?:(?!\b(?:we|train\w*|r[au]n|is|are|was|were)\b)[^;]){{0,70}}?"
     rf"(?:\b{_HOLDING}|{TIMES}|[(,:]) ?(?:up to )?\Z"
 )
+# "3 machines, two with 4 V100s and the other with 8 A100s"
+_SOME_OF_THEM = re.compile(
+    rf"(?:[,:(]| and) ?(?:the )?(?:(?P<count>{COUNT})|other|another|first|second)"
+    rf"(?: of (?:them|which))?(?: equipped)? {_HOLDING} \Z"
+)
 _CONSISTS_OF = re.compile(r"\b(?:has|comprises|contains|consists of) \Z")
 _USING = re.compile(r"\b(?:on|use[ds]?|using) (?:only |just )?(?:a )?\Z")
 _EACH_BEFORE = re.compile(rf"\b(?:each|every|per[ -]{NODE_NOUN})\b(?! (?:model|run|experiment|job|task))")
@@ -67,6 +72,8 @@ def _looks_like_total(count: Count, nodes: Count) -> bool:
 
 def _nodes_that_hold(start: int, end: int, sentence: Passage, neighbourhood: Passage) -> Match | None:
     before = _find_nodes(sentence, sentence.start, start)
+    if before and (some := _SOME_OF_THEM.search(sentence.lower, before[-1].end(), start)):
+        return some if some["count"] else None
     if before and _HOLDS.match(sentence.lower, before[-1].end(), start):
         # "The cluster has 100 nodes with 4 GPUs each. We used two nodes."
         is_whole_cluster = sentence.before(_CONSISTS_OF, before[-1].start())

@@ -22,7 +22,7 @@ _ADJECTIVE = any_of(
     "older, newer, rented, available, high end, high performance, "
     "[a-z]+-(?:[a-z]+ed|end|performance|memory|generation), "
     "(?:consumer|server|enterprise|data ?center)(?:[ -]grade|[ -]level|[ -]class)?, kaggle, colab, google, "
-    "cloud, asus, gigabyte, msi, evga, (?:piece|card|unit|chip|gpu|instance)s? of(?: type)?"
+    "cloud, aws, asus, gigabyte, msi, evga, (?:piece|card|unit|chip|gpu|instance)s? of(?: type)?"
 )
 _WORD_BEFORE = re.compile(
     rf"(?:(?P<memory>{MEMORY_LIST})\)?(?: (?:of )?(?:v?ram|memory))?"
@@ -45,10 +45,12 @@ _WORD_AFTER = re.compile(
 _PRODUCT_BEFORE = re.compile(rf"(?P<count>{COUNT}(?: ?{TIMES} ?{COUNT}){{1,2}})(?: ?{TIMES})?[ -]?\Z")
 _COUNTS_BEFORE = (
     # 2 of the 8
-    re.compile(rf"(?P<count>{COUNT}) (?:out )?of (?:(?:the|these|its|our) (?:{COUNT} )?|{COUNT} )\Z"),
+    re.compile(
+        rf"(?P<count>{COUNT}) (?:out )?of (?:(?:the|these|its|our)(?: \w+['’]s)? (?:{COUNT} )?|{COUNT} )\Z"
+    ),
     _PRODUCT_BEFORE,
     re.compile(rf"(?P<count>{COUNT_RANGE})(?: ?{TIMES})?[ -]?\(?\Z"),
-    re.compile(rf"(?P<count>{COUNT})(?: \(\d{{1,4}}\))?(?: ?{TIMES}|-way)?[ -]?\(?\Z"),  # eight (8)
+    re.compile(rf"(?P<count>{COUNT})(?: \({COUNT}\))?(?: ?{TIMES}|-way)?[ -]?\(?\Z"),  # eight (8)
 )
 _COUNT_AFTER = re.compile(
     rf"\)?[ (]{{0,2}}{TIMES} ?(?P<count>{COUNT})(?![a-z]| ?gi?b| {_TIME_UNIT})"
