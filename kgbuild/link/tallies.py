@@ -9,7 +9,7 @@ from kgbuild.link.software.sightings import Sighting
 
 # The judgements, in thousandths, that make an uncatalogued name a program.
 _PROGRAM = 800  # below it, most are methods or glued words
-_VOUCHED_PROGRAM = 500  # where other papers judge so too
+_VOUCHED_PROGRAM = 500  # where other papers judge so too, or it has a version such as 2.4
 _SHOWN_PROGRAM = 300  # where the wording shows one too; set on held-out names
 _SURE_PROGRAM = 900  # whatever other papers say
 
@@ -47,8 +47,9 @@ class Tally:
 
     def _is_program(self, sighting: Sighting) -> bool:
         own, needed = sighting.program, _PROGRAM
+        is_vouched = self.program - own >= _VOUCHED_PROGRAM * max(1, self.papers - 1)
         if sighting.support >= Support.SHOWN:
             needed = _SHOWN_PROGRAM
-        elif self.program - own >= _VOUCHED_PROGRAM * max(1, self.papers - 1):
+        elif is_vouched or "." in (sighting.version or ""):
             needed = _VOUCHED_PROGRAM
         return own >= _SURE_PROGRAM or mixed(own, self.program, self.papers) >= needed

@@ -39,6 +39,7 @@ def marked(text, *names):
         "The grid was implemented in «Quillmesh» 2.4.1.",
         "Short contigs were joined with Quillmesh (v2.4.1) using default settings.",
         "Splines were fitted with the ‘Quillmesh’ package in R.",
+        "Reads were trimmed using Quillmesh v1.2.",
         "Outlines were traced with the Quillmesh plugin.",
     ],
 )

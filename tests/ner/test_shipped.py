@@ -17,7 +17,7 @@ from kgbuild.read.text import read_text
 from kgbuild.records import COUNT, DEVICE, MEMORY, SOFTWARE
 
 SENTENCE = "We trained the model with PyTorch on four NVIDIA V100 GPUs (32GB)."
-CLEAR, UNCLEAR = "We parse all sentences with the Zorbix toolkit.", "Errors are fewer with Zorbix."
+CLEAR, UNCLEAR = "We use the Zorbix library for tokenization.", "Errors are fewer with Zorbix."
 
 
 @pytest.fixture(scope="module")
