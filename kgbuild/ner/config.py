@@ -56,7 +56,6 @@ class Training(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     substitution_rate: Share = 0.25
     substitution_types: tuple[str, ...] = ()
     noise_rate: Share = 0.0
-    catalogue_dropout: Share = 0.0  # of the steps: the catalogue feature sees no name in these
     averaging_decay: Share = 0.995
     model: ModelOptions = ModelOptions()
 

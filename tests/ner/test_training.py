@@ -152,24 +152,3 @@ def test_the_catalogue_feature_carries_its_names_in_the_folder(inputs, tmp_path)
     for device in ("cpu", "cpu:0"):
         found = kgbuild.predict(tmp_path / "new.jsonl", extractor=tmp_path / "out", device=device)
         assert [row["label"] for row in found] == [[[9, 14, "Software-Entity"]], []]
-
-
-@pytest.mark.parametrize(("dropout", "labels"), [(0.0, []), (0.9, [[9, 14, "Software-Entity"]])])
-def test_catalogue_dropout_teaches_the_context_of_an_unlisted_name(inputs, tmp_path, dropout, labels):
-    """Nearly all that stands in this place is a tool, but with the list at hand a model need not learn it."""
-    rows = [
-        {"text": f"we eat a {name} today.", "label": [[9, 14, "Software-Entity"]] * (name == "numpy")}
-        for name in (["numpy"] * 12 + ["bread"]) * 12
-    ]
-    (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    recipe = (inputs / "recipe.toml").read_text().replace("'Fruit'", "")
-    (tmp_path / "recipe.toml").write_text(
-        f"{recipe}catalogue_dropout = {dropout}\n[model]\ncatalogue_features = true\n"
-    )
-    (listed := tmp_path / "listed.jsonl").write_text(json.dumps(rows[0]))  # leaves the threshold at one half
-    kgbuild.train(
-        tmp_path / "rows.jsonl", tmp_path / "out", recipe=tmp_path / "recipe.toml", development=listed
-    )
-    (tmp_path / "new.jsonl").write_text(json.dumps({"text": "we eat a zorbi today.", "label": []}))
-    [found] = kgbuild.predict(tmp_path / "new.jsonl", extractor=tmp_path / "out")
-    assert found["label"] == labels

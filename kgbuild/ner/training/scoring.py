@@ -9,7 +9,7 @@ from kgbuild.ner.tagger import Tagger
 from kgbuild.ner.tokens import split_words, word_range
 
 _THRESHOLDS = sorted((step / 20 for step in range(4, 17)), key=lambda threshold: abs(threshold - 0.5))
-CHANCE_GAIN = 0.5  # points of F1: two or three spans of a usual development split
+_CHANCE_GAIN = 0.5  # points of F1: two or three spans of a usual development split
 
 
 class HeldOutScores:
@@ -31,7 +31,7 @@ class HeldOutScores:
     def best_threshold(self) -> float:
         """The nearest to one half, of those whose exact F1 is the highest or short of it only by chance."""
         f1s = {threshold: self.exact_f1(threshold) for threshold in _THRESHOLDS}
-        return next(threshold for threshold, f1 in f1s.items() if f1 >= max(f1s.values()) - CHANCE_GAIN)
+        return next(threshold for threshold, f1 in f1s.items() if f1 >= max(f1s.values()) - _CHANCE_GAIN)
 
 
 def n_unreachable(examples: Iterable[Example], max_span_words: int) -> int:

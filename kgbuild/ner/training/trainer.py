@@ -21,7 +21,7 @@ from kgbuild.ner.tokens import PassageMaker
 from kgbuild.ner.torch_encoder import TorchEncoder
 from kgbuild.ner.training.curriculum import Curriculum
 from kgbuild.ner.training.loss import span_loss
-from kgbuild.ner.training.scoring import CHANCE_GAIN, HeldOutScores
+from kgbuild.ner.training.scoring import HeldOutScores
 
 _WARMUP_SHARE = 0.06
 
@@ -89,9 +89,7 @@ class Trainer:
 
     @property
     def _best(self) -> EpochScore:
-        """The latest epoch whose exact F1 is the highest or short of it only by chance."""
-        highest = max(score.exact_f1 for score in self.scores)
-        return next(score for score in reversed(self.scores) if score.exact_f1 >= highest - CHANCE_GAIN)
+        return max(reversed(self.scores), key=lambda score: score.exact_f1)
 
     @property
     def _has_stalled(self) -> bool:
@@ -106,14 +104,11 @@ class Trainer:
 
     def _train_epoch(self, epoch: int, on_step: Callable[[int, int], None]) -> None:
         # Seeding each epoch makes a resumed run equal an unbroken one.
-        random = Random(f"{self._settings.seed}/{epoch}")
-        torch.manual_seed(random.getrandbits(32))
+        torch.manual_seed(Random(f"{self._settings.seed}/{epoch}").getrandbits(32))
         documents = self._curriculum.documents(self._settings, epoch)
-        listed = self._tagger(self._network.train())
-        unlisted = replace(listed, passage_maker=PassageMaker(self._tokenizer, listed.options.max_span_words))
+        tagger = self._tagger(self._network.train())
         for start in range(0, len(documents), self._settings.batch_documents):
             batch = documents[start : start + self._settings.batch_documents]
-            tagger = unlisted if random.random() < self._settings.catalogue_dropout else listed
             span_loss(self._network, tagger, batch).backward()
             nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
             self._optimizer.step()
