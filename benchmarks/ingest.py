@@ -23,8 +23,9 @@ from benchmarks.measuring import QUESTION, in_fresh_process, print_table, run_kg
 from benchmarks.stages import time_bare, time_stages, time_token_classifier
 from kgbuild.ner.config import SHIPPED_EXTRACTOR
 
-PARTS = ("no-screen", "bert", "start-up", "long-pdf")
+PARTS = ("no-screen", "bert", "turns", "start-up", "long-pdf")
 REPEATS = 3
+TURNS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +85,8 @@ def main() -> None:
             costs[f"{options.bert}, every sentence"] = Cost(seconds, peak_mb=peak_mb)
         print(f"{len(bench.pdfs)} PDFs of {count_pages(bench.pdfs):,} pages; {options.workers} workers\n")
         print_costs(costs, len(bench.pdfs))
+        if "turns" not in options.skip:
+            print_table(["Turn", "bare pypdfium2", "`kgbuild ingest`", "Times bare"], turns(bench))
         if options.scorer:
             print_scores(bench, options.scorer, options.labels)
         if "start-up" not in options.skip:
@@ -125,6 +128,15 @@ def print_costs(costs: dict[str, Cost], n_papers: int) -> None:
             for name, cost in costs.items()
         ),
     )
+
+
+def turns(bench: Bench) -> Iterator[list[str]]:
+    """A shared machine's speed drifts, so the ratio that matters is taken again and again."""
+    for turn in range(1, TURNS + 1):
+        bare, _ = in_fresh_process(time_bare, bench.warm_up, bench.pdfs)
+        ingest = bench.ingest(f"turn-{turn}", bench.pdfs).cpu_seconds
+        a_paper = [f"{seconds / len(bench.pdfs) * 1000:.1f} ms" for seconds in (bare, ingest)]
+        yield [str(turn), *a_paper, f"{ingest / bare:.2f}"]
 
 
 def print_scores(bench: Bench, scorer: Path, labels: Path) -> None:

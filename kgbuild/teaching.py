@@ -15,6 +15,9 @@ from kgbuild.ner.training.material import Material, Progress
 from kgbuild.read import find_files
 from kgbuild.records import GRAPH_TYPES, SOFTWARE, Document
 
+_DEVICE_CUES = ("gpu", "gpus", "tpu", "tpus", "npu", "npus", "accelerator", "accelerators")
+_SOFTWARE_CUES = ("library", "package", "toolkit")
+
 
 def train_extractor(
     data: Path,
@@ -68,6 +71,7 @@ def _with_catalogues(material: Material) -> Material:
     return replace(
         material,
         spellings=devices + tools,
+        cues=_DEVICE_CUES + _SOFTWARE_CUES,
         listed_names=sorted(set(tools)),
         known_names={SOFTWARE: sorted(e.name for e in catalogue.software if e.name not in e.needs_context)},
         labelled_programs=shipped_labels(),

@@ -10,6 +10,8 @@ from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument, I
 from kgbuild.ner.batches import Batch, Floats, Integers
 from kgbuild.ner.config import ENCODER_ONNX_FILE, FILTER_ONNX_FILE, TYPES_ONNX_FILE
 
+_NAMES_PER_LOT = 256
+
 
 class OnnxRuntime:
     """The encoder is int8, scaled batch by batch: a batch that mixed papers would tie their results."""
@@ -36,8 +38,20 @@ class OnnxRuntime:
     def classify(
         self, words: Sequence[Floats], starts: Integers, reaches: Integers, weights: Floats, names: Integers
     ) -> Floats:
+        """Memory joins only the spans of one name, so a book's names can go lot by lot, in little space."""
         line = np.concatenate(words)
-        return _run(self._types, words=line, starts=starts, reaches=reaches, weights=weights, names=names)[0]
+        lots, names = np.divmod(names, _NAMES_PER_LOT)
+        spans: dict[str, Floats | Integers] = {
+            "starts": starts,
+            "reaches": reaches,
+            "weights": weights,
+            "names": names,
+        }
+        by_lot = [
+            _run(self._types, words=line, **{key: column[lots == lot] for key, column in spans.items()})[0]
+            for lot in np.unique(lots)
+        ]
+        return np.concatenate(by_lot)[lots.argsort(kind="stable").argsort()]
 
 
 def _run(session: onnxruntime.InferenceSession, **arrays: Floats | Integers) -> list[Floats]:

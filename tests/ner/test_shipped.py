@@ -85,6 +85,22 @@ def test_memory_reaches_across_a_paper_and_no_further(extractor):
     assert chances(far, [0] * 201) != chances([], []) == chances(far, [0] * 200 + [1])
 
 
+def test_names_typed_lot_by_lot_come_out_the_same(extractor, monkeypatch):
+    sentences = [SENTENCE, CLEAR, SENTENCE.replace("four", "eight"), UNCLEAR, "Our code needs PyTorch."]
+    at_once = [m for found in extractor.tagger.tag(sentences) for m in found]
+    monkeypatch.setattr("kgbuild.ner.onnx_runtime._NAMES_PER_LOT", 2)
+    by_lots = [m for found in extractor.tagger.tag(sentences) for m in found]
+    assert len(at_once) > 8 and [(m.span, m.type) for m in by_lots] == [(m.span, m.type) for m in at_once]
+    assert [m.score for m in by_lots] == pytest.approx([m.score for m in at_once], abs=0.002)
+
+
+@pytest.mark.parametrize(
+    "sentence", ["We trained on four Quill Q9 accelerators.", "It took 8 NPUs.", "We use the Zorbix toolkit."]
+)
+def test_a_cue_takes_an_unknown_name_through_the_screen(extractor, sentence):
+    assert extractor.screen.passes(sentence)
+
+
 def test_the_screen_passes_few_sentences_and_then_those_that_repeat_a_name(extractor):
     assert extractor.screen.passes(CLEAR) and not extractor.screen.passes(UNCLEAR)
     document = read_text(f"Parsing\n\n{CLEAR} The rain went on. So did the work. {UNCLEAR}")

@@ -24,7 +24,7 @@ from kgbuild.ner.training.judge_fitting import Paper, fit_judge
 from kgbuild.ner.training.lessons import Lesson
 from kgbuild.ner.training.material import Material, Progress
 from kgbuild.ner.training.scoring import HeldOutScores, n_unreachable
-from kgbuild.ner.training.screen_fitting import fit_screen, passing_share
+from kgbuild.ner.training.screen_fitting import fit_screen, passing_share, with_cues
 from kgbuild.ner.training.trainer import Trainer
 
 
@@ -78,7 +78,7 @@ def _screen(material: Material, taught: Sequence[Lesson], recipe: Recipe) -> Scr
     plain, read = material.plain_sentences(), {lesson.text for lesson in taught}
     unread = [Lesson(sentence) for sentence in plain if sentence not in read]
     screen = fit_screen([*map(Lesson.of, material.dataset.examples), *taught, *unread], material.spellings)
-    return passing_share(screen, plain, recipe.screen_share) if plain else screen
+    return with_cues(passing_share(screen, plain, recipe.screen_share) if plain else screen, material.cues)
 
 
 def _read_papers(extractor: Extractor, material: Material, progress: Progress) -> Iterator[Paper]:

@@ -16,6 +16,7 @@ class Material:
     dataset: Dataset
     papers: Mapping[str, Document]  # unlabelled, by a name that stays the same from run to run
     spellings: Sequence[str] = ()  # of everything in the catalogues, for the screen
+    cues: Sequence[str] = ()  # lower-case words that stand beside names which the screen has never seen
     known_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by type, for substitution
     listed_names: Sequence[str] = ()  # of software and platforms, for the catalogue feature
     # Whether each name is a program, for the judge.

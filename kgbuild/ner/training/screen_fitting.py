@@ -34,6 +34,12 @@ def passing_share(weights: ScreenWeights, sentences: Sequence[str], share: float
     return replace(weights, threshold=float(threshold))
 
 
+def with_cues(weights: ScreenWeights, cues: Iterable[str]) -> ScreenWeights:
+    """The same screen, but each cue alone passes a sentence of usual length."""
+    raised = {cue: max(weights.threshold, weights.features.get(cue, 0)) for cue in cues}
+    return replace(weights, features=weights.features | raised)
+
+
 def _fit_weights(lessons: Sequence[Lesson], names: frozenset[str]) -> tuple[dict[str, float], float]:
     """The features' weights, and the length's."""
     bags = [
