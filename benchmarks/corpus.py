@@ -101,6 +101,8 @@ def growth(graph: Path, run: Run) -> Iterator[tuple[str, str]]:
     yield "Store, a paper", f"{(graph / 'store.sqlite').stat().st_size / n_papers / 1000:.1f} kB"
     first, second = (run_kgbuild("ask", QUESTION, "--graph", graph).cpu_seconds for _ in range(2))
     yield "CPU for building the Cypher index", f"{first - second:.1f} s"
+    index_files = (path for path in (graph / "indexes").rglob("*") if path.is_file())
+    yield "Size of that index", f"{sum(path.stat().st_size for path in index_files) / 1e6:.1f} MB"
 
 
 def one_more(ingest: Ingest, graph: Path, paper: Path, scratch: Path) -> str:
