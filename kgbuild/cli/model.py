@@ -66,6 +66,15 @@ def train(
     """Train an extractor. After an interruption, the same command goes on from the last epoch."""
     with progress_bar() as bar:
         task = bar.add_task("Loading", total=None)
+        tenths_logged: dict[str, int] = {}
+
+        def show(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=stage, completed=done, total=total)
+            # Long runs often write to a log, where there is no bar.
+            if bar.disable and (tenths := 10 * done // total) > tenths_logged.get(stage, 0):
+                tenths_logged[stage] = tenths
+                say(f"{stage}: {done:,} of {total:,}")
+
         kgbuild.train(
             data,
             output,
@@ -74,8 +83,6 @@ def train(
             papers=papers or (),
             labels=labels,
             device=device,
-            progress=lambda stage, done, total: bar.update(
-                task, description=stage, completed=done, total=total
-            ),
+            progress=show,
         )
     say(f"The extractor is in {output}, and its scores in {output / 'README.md'}. Use it with --extractor.")

@@ -1,13 +1,16 @@
 import json
 import lzma
+import re
 import shutil
 from itertools import product
 
 import pytest
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
+from typer.testing import CliRunner
 
 import kgbuild
+from kgbuild.cli import app
 from kgbuild.ner.labelled.data_files import read_examples
 
 FRUITS, PEOPLE = ["pear", "plum", "blood orange", "fig"], ["we", "they", "cooks", "birds", "children"]
@@ -49,6 +52,13 @@ def test_a_tiny_model_learns_and_reloads(inputs, trained):
     assert kgbuild.predict(inputs / "rows.jsonl", extractor=trained) == wanted
     assert "| Entity types | Fruit |" in (trained / "README.md").read_text()
     assert not list(trained.glob("unfinished*"))
+
+
+def test_a_log_gets_a_line_for_each_tenth(inputs, tmp_path):
+    arguments = ["train", inputs / "rows.jsonl", "-o", tmp_path, "--recipe", inputs / "recipe.toml"]
+    log = CliRunner().invoke(app, map(str, arguments), catch_exceptions=False).stderr
+    steps = re.findall(r"^Training: (\d+) of (\d+)$", log, re.MULTILINE)
+    assert [10 * int(done) // int(total) for done, total in steps] == list(range(1, 11))
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(inputs, trained, tmp_path):
